@@ -1,0 +1,4 @@
+from prover3d.app.cli.main import main
+
+if __name__ == "__main__":
+    main()

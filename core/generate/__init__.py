@@ -1,0 +1,1 @@
+"""Generators propose tactics for a goal."""

@@ -1,0 +1,43 @@
+"""The seam for generators."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from prover3d.core.lean.types import Site, State
+
+
+class Candidate(Struct, frozen=True, array_like=True):
+    tactic: str
+    logp: float
+    origin: str = ""
+    """Where it came from, for people."""
+    traits: tuple[str, ...] = ()
+    """What the generator knows of it, as short tags for the transition model. They name no lemma."""
+
+
+class Query(Struct, frozen=True):
+    state: State
+    n: int
+    seed: int = 0
+    theorem: str | None = None
+    steps: tuple[str, ...] = ()
+    """The tactics that led from the root to this state."""
+
+
+class Generator(Protocol):
+    @property
+    def slow(self) -> bool:
+        """Whether to call `propose` on another thread, for the next goal, while Lean works on this one."""
+
+    def prepare(self, site: Site) -> None:
+        """Get ready for a new hole. This is off the search's clock, so it must not search."""
+
+    def propose(self, query: Query) -> Sequence[Candidate]:
+        """Up to `query.n` candidates, in any order. The search merges repeats."""
+
+
+class Critic(Protocol):
+    def score(self, states: Sequence[State]) -> Sequence[float]:
+        """Higher is closer to a proof."""

@@ -1,0 +1,1 @@
+"""Finding Lean, running it, and reading and writing its files."""

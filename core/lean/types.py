@@ -1,0 +1,157 @@
+"""The values that cross the seam between Lean and the rest of the engine."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+
+class Hole(Struct, frozen=True):
+    """A place where a proof goes. Lines count from 1, columns are code points from 0."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    theorem: str | None
+    kind: Literal["tactic", "term", "hidden", "data"]
+    """`hidden` is an existing proof, to be found again unseen. `data` is a `sorry` that is no proof."""
+
+
+class Hypothesis(Struct, frozen=True, array_like=True):
+    name: str
+    """Empty if the name cannot be typed."""
+    role: Literal["proof", "data", "function", "type", "instance"]
+    head: str
+    """The constant at the head of its type, or `∀`, or `→`."""
+    paths: tuple[tuple[str, ...], ...]
+    """For a proof, its conclusion as a path (see `Shape`), with `*` for each bound variable."""
+    explicit: int
+    """How many explicit arguments it takes."""
+    type: str
+
+
+class Shape(Struct, frozen=True):
+    """The structure of a goal, which printing hides.
+
+    A path lists a term's symbols in prefix order, each as `name/arity`. Variables are `#index/arity`,
+    by their place in `hypotheses`, and `*` stands for what is left out, such as instances and proofs.
+    """
+
+    hypotheses: tuple[Hypothesis, ...] = ()
+    target: tuple[str, ...] = ()
+    binders: tuple[str, ...] = ()
+    """The names that `intro` would meet; empty for a premise."""
+    constants: tuple[str, ...] = ()
+    context_constants: tuple[str, ...] = ()
+    definitions: tuple[tuple[str, bool], ...] = ()
+    """Definitions in the goal that can be unfolded, each with whether it is recursive."""
+
+
+class State(Struct, frozen=True):
+    """One goal, or several that must be solved together. Equal states have equal keys."""
+
+    key: str
+    text: str
+    goals: int = 1
+    shape: Shape = Shape()
+    """Of the first goal. Empty where the backend has only text."""
+
+
+Status = Literal["solved", "progress", "unchanged", "error", "timeout", "crashed", "refused"]
+
+
+class Outcome(Struct, frozen=True):
+    """What one tactic did to one state."""
+
+    tactic: str
+    """As it should be written down: for `exact?`, what it found."""
+    status: Status
+    seconds: float
+    states: tuple[State, ...] = ()
+    message: str = ""
+    rests_on: tuple[str, ...] = ()
+    """The unproved lemmas and non-standard axioms that the step uses."""
+    recursive: bool = False
+    """Whether the step uses the theorem being proved."""
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status in ("solved", "progress")
+
+
+class Verdict(Struct, frozen=True):
+    """What Lean says of a script in the real declaration."""
+
+    status: Literal["proved", "conditional", "rejected"]
+    proof: str
+    """The text that takes the hole's place."""
+    reason: str = ""
+    rests_on: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    line: int | None = None
+    """The line of the script, from 0, at which Lean first complained, if it was within the script."""
+
+
+class Restart(Struct, frozen=True):
+    reason: str
+    seconds: float
+
+
+class Site(Protocol):
+    """Lean, standing at one hole."""
+
+    @property
+    def hole(self) -> Hole: ...
+
+    @property
+    def roots(self) -> Sequence[State]:
+        """The goals that the hole must close. One `sorry` can serve several."""
+
+    @property
+    def restarts(self) -> Sequence[Restart]:
+        """Each time that Lean had to be started again at this hole."""
+
+    def run(
+        self, state: State, tactics: Sequence[str], limit: Callable[[], float], *, trusted: bool = False
+    ) -> Iterator[Outcome]:
+        """Run the tactics in order, each on `state`, each for at most `limit()` seconds.
+
+        It ends early after a tactic that solves the state unconditionally. A person's tactics are
+        `trusted`: they may run code.
+        """
+
+    def check(self, scripts: Sequence[str], limit: float) -> Verdict:
+        """Judge one script for each root, put in the hole's place."""
+
+    def cancel(self) -> None:
+        """Stop the tactic or check that is running. Any thread may call this."""
+
+    def memory(self) -> int:
+        """Lean's private memory in bytes. Any thread may call this."""
+
+
+class Document(Protocol):
+    """One Lean file, loaded."""
+
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def text(self) -> str:
+        """With line ends as Lean sees them."""
+
+    @property
+    def lean_version(self) -> str: ...
+
+    def holes(self, line: int | None = None) -> list[Hole]:
+        """Every `sorry` and `admit`, or with `line` only those in the declaration around it."""
+
+    def theorems(self) -> list[Hole]:
+        """Every theorem that is proved with `by`, as a hidden hole."""
+
+    def enter(self, hole: Hole) -> AbstractContextManager[Site]:
+        """Stand at a hole. One site is open at a time."""

@@ -1,0 +1,1 @@
+"""The graph of goals and the search over it."""

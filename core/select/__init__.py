@@ -1,0 +1,1 @@
+"""Filters pick which candidates Lean runs."""

@@ -1,0 +1,103 @@
+"""Every setting of a search, and how presets, files and flags combine into one set."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from prover3d.core.errors import Prover3DError
+from prover3d.core.paths import config_dir
+
+FilterName = Literal["dpp", "quality", "topk", "random", "none"]
+Count = Annotated[int, Meta(ge=1)]
+Seconds = Annotated[float, Meta(gt=0, le=1e6)]
+Weight = Annotated[float, Meta(ge=0, le=1e6)]
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The names are those of the command-line options and of the keys in `prover3d.toml`."""
+
+    generator: Annotated[tuple[str, ...], Meta(min_length=1)] = ("builtin",)
+    filter: FilterName = "dpp"
+    preset: Literal["default", "paper"] = "default"
+    """`paper` draws once at each node, keeps proof states whole, and uses the paper's quality and priority."""
+    k: Count = 8
+    n: Annotated[int, Meta(ge=1, le=4096)] = 128
+    theta: Annotated[float, Meta(gt=0, le=1e6)] = 1.0
+    lambda_success: Weight = 0.0
+    lambda_time: Weight = 0.0
+    order: Literal["best", "breadth", "critic"] = "best"
+    critic: str | None = None
+
+    time: Seconds = 30.0
+    max_tactics: Count | None = None
+    """A budget counted in tactics. With it, single tactics are limited by heartbeats, so that runs repeat."""
+    tactic_time: Seconds = 2.0
+    max_depth: Count = 24
+    seed: Annotated[int, Meta(ge=0)] = 0
+
+    model: str | None = None
+    device: str = "auto"
+    prompt: str | None = None
+    retriever: str | None = None
+    trust_remote_code: bool = False
+
+    backend: Literal["worker", "leandojo"] = "worker"
+    lean: str | None = None
+    memory: Count = 8192
+    """The cap on Lean's private memory, in MiB."""
+    allow_axiom: tuple[str, ...] = ()
+
+    @property
+    def paper(self) -> bool:
+        return self.preset == "paper"
+
+
+PAPER_DEFAULTS = {"n": 64, "time": 600.0}
+
+# A cloned project must not be able to run code, or to receive the user's key, through its settings.
+_NOT_FROM_PROJECTS = ("trust_remote_code", "lean")
+
+
+def resolve_settings(flags: Mapping[str, Any], near: Path | None = None) -> Settings:
+    """Flags override the nearest `prover3d.toml` at or above `near`, which overrides the user's file."""
+    given = _read(config_dir() / "config.toml") | _project_settings(near)
+    given |= {name: value for name, value in flags.items() if value is not None}
+    return _convert((PAPER_DEFAULTS if given.get("preset") == "paper" else {}) | given, "Bad option")
+
+
+def _project_settings(near: Path | None) -> dict[str, Any]:
+    folders = (near.resolve(), *near.resolve().parents) if near else ()
+    file = next((file for folder in folders if (file := folder / "prover3d.toml").is_file()), None)
+    if file is None:
+        return {}
+    values = _read(file)
+    refused = [name for name in _NOT_FROM_PROJECTS if name in values]
+    refused += [spec for spec in values.get("generator", ()) if spec.startswith("server:")]
+    if refused:
+        raise Prover3DError(
+            f"{file} may not set {refused[0]}. Give it as an option, or in {config_dir() / 'config.toml'}."
+        )
+    return values
+
+
+def _read(file: Path) -> dict[str, Any]:
+    if not file.is_file():
+        return {}
+    try:
+        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise Prover3DError(f"Cannot read {file}: {error}") from None
+    values = {name.replace("-", "_"): value for name, value in table.items()}
+    _convert(values, f"Bad setting in {file}")
+    return values
+
+
+def _convert(values: Mapping[str, Any], complaint: str) -> Settings:
+    try:
+        return msgspec.convert(values, Settings)
+    except msgspec.ValidationError as error:
+        raise Prover3DError(f"{complaint}: {str(error).replace('$.', '')}") from None

@@ -1,0 +1,1 @@
+"""The transition model predicts what a tactic will do."""

@@ -1,0 +1,1 @@
+"""Work that is kept: records of attempts, and runs of many."""

@@ -1,0 +1,1 @@
+"""Many attempts: targets, execution, resuming and statistics."""
