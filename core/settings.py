@@ -23,7 +23,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     generator: Annotated[tuple[str, ...], Meta(min_length=1)] = ("builtin",)
     filter: FilterName = "dpp"
     preset: Literal["default", "paper"] = "default"
-    """`paper` draws once at each node, keeps proof states whole, and uses the paper's quality and priority."""
+    """`paper`: one draw at each node, whole proof states, and the quality and priority of the paper."""
     k: Count = 8
     n: Annotated[int, Meta(ge=1, le=4096)] = 128
     theta: Annotated[float, Meta(gt=0, le=1e6)] = 1.0
