@@ -1,0 +1,147 @@
+"""The filters: which of a goal's untried candidates Lean runs next."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prover3d.core.errors import Prover3DError
+from prover3d.core.select.dpp import Floats, cosines, k_dpp, sample, selection_probabilities
+from prover3d.core.select.types import Draw, Filter, Pool
+from prover3d.core.settings import Settings
+from prover3d.core.transition.types import Predictions
+
+Indices = NDArray[np.intp]
+
+OVERHEAD = 0.002
+"""Seconds that running any tactic costs, beyond its own predicted time."""
+SHORTLIST = 4
+"""Outside the paper's preset, the DPP draws K from the best SHORTLIST × K."""
+_TINY = 1e-300
+
+
+def make_filter(settings: Settings) -> Filter:
+    filters: dict[str, Filter] = {
+        "dpp": DppFilter(settings),
+        "quality": QualityFilter(settings),
+        "topk": TopKFilter(),
+        "random": RandomFilter(),
+        "none": NoFilter(),
+    }
+    return filters[settings.filter]
+
+
+def log_quality(pool: Pool, settings: Settings) -> Floats:
+    """log q for all N candidates."""
+    predictions = _predictions(pool)
+    if len(pool.logp) == 0:
+        return np.zeros(0)
+    quality = (
+        _paper(pool.logp, predictions, settings) if settings.paper else _per_second(predictions, settings)
+    )
+    if np.isnan(quality).any() or not np.isfinite(predictions.embeddings.sum()):
+        raise Prover3DError("A model gave a score that is not a number. Try another --model or --generator.")
+    return quality
+
+
+def _per_second(predictions: Predictions, settings: Settings) -> Floats:
+    """The chance of leading to a proof, for each second spent."""
+    promise = np.log(np.maximum(predictions.promise, _TINY))
+    success = np.log(np.maximum(predictions.success, _TINY))
+    time = np.log(predictions.seconds + OVERHEAD)
+    return (promise + settings.lambda_success * success - (1 + settings.lambda_time) * time) / settings.theta
+
+
+def _paper(logp: Floats, predictions: Predictions, settings: Settings) -> Floats:
+    """q = softmax(ℓ/θ) + λs·s + λτ·(1 − τ/‖τ‖)."""
+    scores = logp / settings.theta
+    speed = 1 - predictions.seconds / max(float(np.linalg.norm(predictions.seconds)), _TINY)
+    bonus = settings.lambda_success * predictions.success + settings.lambda_time * np.maximum(speed, 0.0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        quality: Floats = np.logaddexp(scores - np.logaddexp.reduce(scores), np.log(bonus))
+    return quality
+
+
+@dataclass(frozen=True)
+class DppFilter:
+    """A draw that favours good candidates with different predicted effects."""
+
+    settings: Settings
+    needs_model: bool = True
+
+    def draw(self, pool: Pool, k: int, rng: np.random.Generator) -> Draw:
+        quality = log_quality(pool, self.settings)
+        # `among` is in the order in which to run its members.
+        if self.settings.paper:
+            among, given = _untried(pool), np.zeros(0, np.intp)
+        else:
+            among, given = _best(pool, quality, SHORTLIST * k), np.flatnonzero(pool.succeeded)
+        if len(among) <= k:
+            return _certain(pool, among)
+        embeddings = _predictions(pool).embeddings[np.concatenate([given, among])]
+        dpp = k_dpp(quality[among], cosines(embeddings, len(given)), k)
+        return _draw(pool, among[sorted(sample(dpp, rng))], among, selection_probabilities(dpp))
+
+
+@dataclass(frozen=True)
+class QualityFilter:
+    """The best by the DPP's quality, with no regard for diversity."""
+
+    settings: Settings
+    needs_model: bool = True
+
+    def draw(self, pool: Pool, k: int, rng: np.random.Generator) -> Draw:
+        best = _best(pool, log_quality(pool, self.settings), k)
+        return _certain(pool, np.sort(best) if self.settings.paper else best)
+
+
+class TopKFilter:
+    """The generator's most probable."""
+
+    needs_model = False
+
+    def draw(self, pool: Pool, k: int, rng: np.random.Generator) -> Draw:
+        return _certain(pool, np.sort(_best(pool, pool.logp, k)))
+
+
+class RandomFilter:
+    needs_model = False
+
+    def draw(self, pool: Pool, k: int, rng: np.random.Generator) -> Draw:
+        untried = _untried(pool)
+        if len(untried) <= k:
+            return _certain(pool, untried)
+        return _draw(pool, np.sort(rng.choice(untried, k, replace=False)), untried, k / len(untried))
+
+
+class NoFilter:
+    needs_model = False
+
+    def draw(self, pool: Pool, k: int, rng: np.random.Generator) -> Draw:
+        return _certain(pool, _untried(pool))
+
+
+def _predictions(pool: Pool) -> Predictions:
+    if pool.predictions is None:
+        raise Prover3DError("This filter needs a transition model. Give --model, or use --filter topk.")
+    return pool.predictions
+
+
+def _untried(pool: Pool) -> Indices:
+    return np.flatnonzero(~pool.tried)
+
+
+def _best(pool: Pool, scores: Floats, count: int) -> Indices:
+    """The untried candidates that score highest, best first. The generator's order breaks ties."""
+    untried = _untried(pool)
+    return untried[np.argsort(-scores[untried], kind="stable")[:count]]
+
+
+def _certain(pool: Pool, picked: Indices) -> Draw:
+    return _draw(pool, picked, picked, 1.0)
+
+
+def _draw(pool: Pool, picked: Indices, among: Indices, chances: Floats | float) -> Draw:
+    probabilities = np.zeros(len(pool.logp))
+    probabilities[among] = chances
+    return Draw(tuple(picked.tolist()), probabilities)
