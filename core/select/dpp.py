@@ -57,8 +57,8 @@ def k_dpp(log_quality: Floats, similarity: Floats, k: int) -> KDpp:
     both_ways = np.array([log_values, log_values[::-1]])
     table = np.full((k + 1, 2, n + 1), -np.inf)
     table[0] = 0.0
-    for j in range(k):
-        np.logaddexp.accumulate(both_ways + table[j, :, :-1], axis=1, out=table[j + 1, :, 1:])
+    for fewer, sums in zip(table[:-1, :, :-1], table[1:, :, 1:], strict=True):
+        np.logaddexp.accumulate(both_ways + fewer, axis=1, out=sums)
     return KDpp(k, vectors, log_values, table[:, 0], table[:, 1, ::-1])
 
 
@@ -76,29 +76,30 @@ def sample(dpp: KDpp, rng: np.random.Generator) -> list[int]:
     """The k distinct items of one draw, in no useful order."""
     kept = []
     end = len(dpp.log_values)
-    for j in range(dpp.k, 0, -1):
+    for row, minus_log_chance in zip(dpp.log_before[:0:-1], rng.standard_exponential(dpp.k), strict=True):
         # With j eigenvectors to keep below `end`, the last lies below n with probability e_j(n) / e_j(end).
-        row = dpp.log_before[j]
-        end = int(row.searchsorted(row[end] + math.log(1 - rng.random()))) - 1
+        end = int(row.searchsorted(row[end] - minus_log_chance)) - 1
         kept.append(end)
-    return _sample_projection(dpp.vectors[:, kept], rng)
+    return _sample_projection(dpp.vectors.take(kept, axis=1), rng)
 
 
 def _sample_projection(vectors: Floats, rng: np.random.Generator) -> list[int]:
     """Pick rows of (N, k) by their squared length, projecting each one's direction out of the others."""
     n, k = vectors.shape
-    kernel = vectors @ vectors.T
+    kernel = vectors.dot(vectors.T)
     lengths = kernel.diagonal().copy()
     along = np.empty((k, n))  # every row's component along each direction projected out so far
     picked = []
-    for step, chance in enumerate(rng.random(k).tolist()):
-        total = lengths.cumsum()
-        item = int(total.searchsorted((1 - chance) * total[-1]))
+    # The largest of weight / exponential noise falls on each item in proportion to its weight.
+    for step, noise in enumerate(rng.standard_exponential((k, n))):
+        item = int((lengths / noise).argmax())
         picked.append(item)
-        along[step] = part = (kernel[item] - along[:step, item].dot(along[:step])) / math.sqrt(lengths[item])
+        if step == k - 1:
+            break
+        earlier, part = along[:step], along[step]
+        np.divide(kernel[item] - earlier[:, item].dot(earlier), math.sqrt(lengths[item]), out=part)
         lengths -= part * part
         lengths[item] = 0.0
-        np.maximum(lengths, 0.0, out=lengths)
     return picked
 
 
