@@ -87,7 +87,7 @@ def _download(prefix: Path, downloads: Path, notify: Notify) -> None:
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         total = max(1, sum(record.size or 0 for record in records))
-        progress = Progress()
+        progress = Progress()  # type: ignore[abstract]  # the other callbacks are meant to do nothing
         work = asyncio.create_task(
             rattler.install(records, prefix, downloads / "packages", show_progress=False, reporter=progress)
         )
