@@ -1,0 +1,124 @@
+"""Transition models on disk: a folder with `config.json` and `model.safetensors`."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_model as load_weights
+from safetensors.torch import save_file, save_model
+
+from prover3d.core.devices import choose_device, out_of_memory
+from prover3d.core.errors import Prover3DError
+from prover3d.core.generate.types import Candidate
+from prover3d.core.transition.batch import Batch
+from prover3d.core.transition.light import LightNetwork
+from prover3d.core.transition.network import LightConfig, Network, T5Config
+from prover3d.core.transition.types import Predictions, TransitionModel
+
+VERSION = 1
+CONFIG, WEIGHTS = "config.json", "model.safetensors"
+
+
+class _Version(msgspec.Struct):
+    version: int
+
+
+class _Stored(_Version):
+    network: LightConfig | T5Config
+
+
+def shipped_folder() -> Path:
+    return Path(str(files("prover3d.core.transition") / "weights"))
+
+
+def load_model(folder: str | None, device: str) -> TransitionModel:
+    """The model that `prover3d train` left in `folder`, or the shipped one."""
+    network = load_network(shipped_folder() if folder is None else Path(folder).expanduser())
+    if not network.predicts:
+        raise Prover3DError(
+            f"{folder} is an autoencoder, which predicts nothing. Give --model another variant."
+        )
+    return Predictor(network, choose_device(device, small=network.small))
+
+
+def load_network(folder: Path) -> Network:
+    try:
+        text = (folder / CONFIG).read_text(encoding="utf-8-sig")
+        if msgspec.json.decode(text, type=_Version).version > VERSION:
+            raise Prover3DError(f"{folder} was saved by a newer prover3d. Upgrade to use it.")
+        config = msgspec.json.decode(text, type=_Stored).network
+        if isinstance(config, LightConfig):
+            network: Network = LightNetwork(config)
+        else:
+            from prover3d.core.transition.t5 import stored_t5
+
+            network = stored_t5(config, folder)
+        load_weights(network, folder / WEIGHTS)
+    except (OSError, ValueError, RuntimeError, SafetensorError, msgspec.DecodeError) as error:
+        raise Prover3DError(
+            f"Cannot load a transition model from {folder}: {error}. Give a folder that 'prover3d train' wrote."
+        ) from None
+    return network
+
+
+def save_network(network: Network, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    network.save_extras(folder)
+    if network.small:  # Half precision halves the download, and the table is nearly all of it.
+        weights = {name: w.half() if name == "table" else w for name, w in network.state_dict().items()}
+        save_file(weights, folder / WEIGHTS)
+    else:
+        save_model(network, str(folder / WEIGHTS))
+    write_json(folder / CONFIG, _Stored(VERSION, network.config))
+
+
+def write_json(path: Path, value: object) -> None:
+    path.write_bytes(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+
+
+class Predictor:
+    """A trained network behind the search's interface."""
+
+    def __init__(self, network: Network, device: torch.device) -> None:
+        try:
+            self._network = network.to(device).eval()
+        except RuntimeError as error:
+            raise Prover3DError(
+                f"Cannot put the transition model on {device}: {error}. Try --device cpu."
+            ) from None
+        self._at_once = 1 << 16
+
+    @property
+    def device(self) -> str:
+        return str(self._network.device)
+
+    def predict(self, goal: str, theorem: str | None, candidates: Sequence[Candidate]) -> Predictions:
+        if not candidates:
+            return Predictions(np.zeros((0, 1)), np.zeros(0), np.zeros(0), np.zeros(0))
+        parts: list[torch.Tensor] = []
+        done = 0
+        while some := candidates[done : done + self._at_once]:
+            try:
+                parts.append(self._read(goal, theorem, some))
+                done += len(some)
+            except RuntimeError as error:
+                if not out_of_memory(error):
+                    raise
+                if len(some) == 1:
+                    raise Prover3DError(f"{self.device} is out of memory. Try --device cpu.") from None
+                self._at_once = len(some) // 2
+        table = np.concatenate([part.numpy() for part in parts], dtype=np.float64)
+        success, promise, seconds = table[:, :3].T
+        embeddings = table[:, 3:] / np.linalg.norm(table[:, 3:], axis=1, keepdims=True)
+        return Predictions(embeddings, success, seconds, promise)
+
+    def _read(self, goal: str, theorem: str | None, candidates: Sequence[Candidate]) -> torch.Tensor:
+        network = self._network
+        batch = Batch.at_one_goal(*network.encode(goal, theorem, candidates))
+        with torch.inference_mode(), network.threads(), network.precision():
+            embeddings, heads = network.read(batch)
+            return torch.cat([network.interpret(heads.float()).T, embeddings.float()], dim=1).cpu()

@@ -1,0 +1,169 @@
+"""Calibrating a trained network, and measuring it on rows that it never saw."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.stats import rankdata
+from sklearn import metrics
+
+from prover3d.core.transition.batch import Indices
+from prover3d.core.transition.corpus import Corpus, runs_by
+from prover3d.core.transition.network import LOG_TIME, PROMISE, SUCCESS, Labels, Network, Reading, log_time
+
+Floats = NDArray[np.floating]
+Metrics = dict[str, float | None]
+"""None where the rows cannot tell, as for a true-positive rate with no success among them."""
+
+
+def _pieces(network: Network, rows: Indices) -> Iterator[Indices]:
+    size = 2 * network.recipe.batch
+    return (rows[start : start + size] for start in range(0, len(rows), size))
+
+
+def _read(network: Network, corpus: Corpus, rows: Indices) -> Reading:
+    with torch.no_grad(), network.precision():
+        parts = [network.read(corpus.batch(piece)) for piece in _pieces(network, rows)]
+    embeddings = torch.cat([part.embeddings for part in parts])
+    return Reading(embeddings.float().cpu(), torch.cat([part.heads for part in parts]).float())
+
+
+def calibrate(network: Network, corpus: Corpus, rows: Indices) -> None:
+    """Platt scaling, which also undoes class weights."""
+    labels = corpus.labels[rows]
+    heads = _read(network, corpus, rows).heads.cpu().double().numpy()
+    succeeded = labels["succeeded"]
+    fits = [
+        _platt(heads[:, SUCCESS], succeeded),
+        _platt(heads[succeeded, PROMISE], labels["useful"][succeeded]),
+    ]
+    network.calibration.copy_(torch.tensor(np.array(fits)))
+
+
+def _platt(logits: Floats, truth: NDArray[np.bool_]) -> Floats:
+    def cost(line: Floats) -> float:
+        scaled = line[0] * logits + line[1]
+        # The prior keeps a handful of rows from bending the model far.
+        return float((np.logaddexp(0, scaled) - truth * scaled).sum() + 4 * ((line - (1, 0)) ** 2).sum())
+
+    return np.asarray(minimize(cost, (1.0, 0.0), bounds=[(0.05, 20), (-20, 20)]).x)
+
+
+def evaluate(
+    network: Network, corpus: Corpus, rows: Indices, decoded: int, rng: np.random.Generator
+) -> Metrics:
+    """A decoder writes the outputs of `decoded` random rows."""
+    embeddings, heads = _read(network, corpus, rows)
+    labels = corpus.labels[rows]
+    ran = labels["ran"]
+    goals = runs_by(np.arange(len(rows)), corpus.goal_of[rows])
+    found = _effects(embeddings.numpy(), labels, goals)
+    if network.predicts:
+        success, promise, seconds = network.interpret(heads).cpu().numpy()
+        found = (
+            _status(success[ran], labels["succeeded"][ran])
+            | _time(heads[:, LOG_TIME].cpu().numpy()[ran], seconds[ran], labels[ran])
+            | _ranking("promise", promise, labels, goals)
+            | {"promise_calibration_error": _calibration_error(promise[ran], labels["useful"][ran])}
+            | _ranking("generator", np.nan_to_num(labels["logp"], nan=-1e9), labels, goals)
+            | found
+        )
+    sample = np.sort(rng.permutation(rows[ran])[:decoded])
+    with torch.no_grad(), network.precision():
+        written = [
+            pair
+            for piece in np.array_split(sample, len(sample) // 16 + 1)
+            if len(piece)
+            for pair in network.write_outputs(corpus.batch(piece), beams=4)
+        ]
+    return found | (text_metrics(written) if written else {})
+
+
+def _mean(values: Any) -> float | None:
+    return float(np.mean(values)) if len(values) else None
+
+
+def _area(truth: NDArray[np.bool_], scores: Floats) -> float | None:
+    return float(metrics.roc_auc_score(truth, scores)) if 0 < truth.sum() < len(truth) else None
+
+
+def _calibration_error(chance: Floats, truth: NDArray[np.bool_]) -> float:
+    """The mean gap between chance and frequency, over ten bins of equal width."""
+    bins = np.minimum(chance * 10, 9).astype(int)
+    return float(np.abs(np.bincount(bins, chance - truth)).sum() / len(truth))
+
+
+def _status(chance: Floats, truth: NDArray[np.bool_]) -> Metrics:
+    predicted = chance >= 0.5
+    return {
+        "success_rate": _mean(truth),
+        "f1": float(metrics.f1_score(truth, predicted, zero_division=0)) if truth.any() else None,
+        "tpr": _mean(predicted[truth]),
+        "tnr": _mean(~predicted[~truth]),
+        "success_auc": _area(truth, chance),
+        "brier": _mean((chance - truth) ** 2),
+        "calibration_error": _calibration_error(chance, truth),
+    }
+
+
+def _time(predicted: Floats, seconds: Floats, labels: Labels) -> Metrics:
+    finished = ~labels["censored"]
+    truth = log_time(labels["seconds"][finished])
+    return {
+        "log_time_mse": _mean((predicted[finished] - truth) ** 2),
+        "log_time_variance": float(truth.var()) if len(truth) else None,
+        "time_mse": _mean((seconds - labels["seconds"]) ** 2),
+        "time_ratio": float(seconds.sum() / max(labels["seconds"].sum(), 1e-9)),
+    }
+
+
+def _ranking(name: str, scores: Floats, labels: Labels, goals: list[Indices]) -> Metrics:
+    """Where the first useful tactic comes, at the goals that have one. Ties share their mean rank."""
+    useful, ran = labels["useful"], labels["ran"]
+    ranks = np.array([rankdata(-scores[goal])[useful[goal]].min() for goal in goals if useful[goal].any()])
+    return {
+        f"{name}_mean_rank": _mean(ranks),
+        f"{name}_mrr": _mean(1 / ranks),
+        f"{name}_in_first_8": _mean(ranks <= 8),
+        f"{name}_auc": _area(useful[ran], scores[ran]),
+    }
+
+
+def _effects(embeddings: Floats, labels: Labels, goals: list[Indices]) -> Metrics:
+    """Over pairs of successes at one goal: does the cosine tell equal outcomes from different ones?"""
+    cosines, equals = [], []
+    for goal in goals:
+        rows = goal[labels["succeeded"][goal]]
+        pairs = np.triu_indices(len(rows), 1)
+        outcome = labels["outcome"][rows]
+        # Rounded, so that equal embeddings tie whatever the order of summation.
+        cosines.append((embeddings[rows] @ embeddings[rows].T)[pairs].round(4))
+        equals.append((outcome[:, None] == outcome)[pairs])
+    cosine, equal = np.concatenate(cosines), np.concatenate(equals)
+    return {
+        "effect_auc": _area(equal, cosine),
+        "cosine_equal": _mean(cosine[equal]),
+        "cosine_different": _mean(cosine[~equal]),
+    }
+
+
+class _Words:
+    """ROUGE's own tokenizer drops all but ASCII letters and digits, which is most of a goal."""
+
+    tokenize = staticmethod(str.split)
+
+
+def text_metrics(written: list[tuple[str, list[str]]]) -> Metrics:
+    from rouge_score.rouge_scorer import RougeScorer
+    from sacrebleu.metrics.bleu import BLEU
+
+    truths, best = [truth for truth, _ in written], [beams[0] for _, beams in written]
+    rouge = RougeScorer(["rougeL"], tokenizer=_Words())
+    return {
+        "bleu": BLEU(force=True).corpus_score(best, [truths]).score / 100,
+        "rouge_l": _mean([rouge.score(*pair)["rougeL"].fmeasure for pair in zip(truths, best, strict=True)]),
+        "top_4": _mean([truth in beams for truth, beams in written]),
+    }
