@@ -65,6 +65,13 @@ def stream_results(folder: Path) -> Iterator[Row]:
         raise LoadError(f"{folder} is not the folder of a run: {RESULTS}: {error.strerror}.") from None
 
 
+def check_row(folder: Path, row: Row, problems: int, attempts: int) -> None:
+    if not (0 <= row.problem < problems and 0 <= row.attempt < attempts):
+        raise LoadError(
+            f"{folder / RESULTS} has a line of another run, for {row.file}:{row.line}. Delete it."
+        )
+
+
 def read_manifest(folder: Path) -> Manifest:
     file = folder / MANIFEST
     try:

@@ -1,0 +1,1 @@
+"""The progress of a run, as lines for a log or as a live view."""

@@ -1,0 +1,1 @@
+"""Reports on runs, for the terminal and as a page."""

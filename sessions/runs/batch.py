@@ -1,0 +1,195 @@
+"""The coordinator of a run. It plans, hands out attempts and stores their results, and loads no model."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from prover3d.core.errors import LoadError, Prover3DError
+from prover3d.core.lean.toolchain import find_toolchain
+from prover3d.core.paths import data_dir
+from prover3d.core.settings import Settings
+from prover3d.sessions.runs import folder as disk
+from prover3d.sessions.runs.dispatch import Dispatcher, Lane
+from prover3d.sessions.runs.jobs import Attempt, Done, Pool, Probe
+from prover3d.sessions.runs.listing import list_problems
+from prover3d.sessions.runs.local import LocalPool
+from prover3d.sessions.runs.manifest import Manifest, Problem, Selection
+from prover3d.sessions.runs.provenance import model_hashes, stored_settings, text_sha256, versions
+from prover3d.sessions.runs.targets import Targets, read_targets
+from prover3d.sessions.runs.watch import Cell, Watcher
+
+
+@dataclass(frozen=True)
+class Request:
+    selection: Selection
+    cells: dict[str, Settings]
+    """By the name of their folder within `out`. A plain run has one, named by the empty string."""
+    seeds: tuple[int, ...]
+    out: Path | None = None
+    jobs: int | None = None
+    ray: str | None = None
+
+    @property
+    def settings(self) -> Settings:
+        """Those that a worker starts with, which load every model that any cell needs."""
+        return max(self.cells.values(), key=lambda settings: settings.filter in ("dpp", "quality"))
+
+
+def run_batch(request: Request, watcher: Watcher) -> list[Cell]:
+    """Make every attempt that the run's folder lacks."""
+    targets = read_targets(request.selection, request.settings.backend)
+    toolchains = _toolchains(targets, request.settings, watcher)
+    wanted = _manifests(request, targets, toolchains)
+    out = request.out or _default_folder(request, wanted)
+    cells = [Cell(name, out / name, settings) for name, settings in request.cells.items()]
+    with ExitStack() as stack:
+        for folder in dict.fromkeys([out, *(cell.folder for cell in cells)]):
+            stack.enter_context(disk.claim(folder))
+        earlier = _earlier(out, wanted)
+        dispatcher = Dispatcher(stack.enter_context(closing(_pool(request, watcher))), watcher)
+        if earlier:
+            problems = next(iter(earlier.values())).problems
+        else:
+            ours = versions()["prover3d"]
+            engines = {file: f"{lean} {ours}" for file, lean in toolchains.items()}
+            listings = list_problems(targets, engines, dispatcher, watcher)
+            problems = tuple(targets.problems(listings, watcher.notice))
+        for cell in cells:
+            created = (earlier.get(cell.name) or wanted[cell.name]).created
+            disk.prepare(cell.folder, replace(wanted[cell.name], created=created, problems=problems))
+        _Attempts(targets, problems, cells, request.seeds).make(dispatcher, watcher)
+        _note_downloads(cells, request.settings, wanted[cells[0].name].models)
+    return cells
+
+
+class _Attempts:
+    """Every (problem, cell, attempt) of a run, with one byte for whether it is stored."""
+
+    def __init__(
+        self, targets: Targets, problems: Sequence[Problem], cells: list[Cell], seeds: tuple[int, ...]
+    ) -> None:
+        self._targets, self._problems, self._cells, self._seeds = targets, problems, cells, seeds
+        self._each = len(cells) * len(seeds)
+        self._stored = bytearray(len(problems) * self._each)
+        self._loaded: Problem | None = None
+        for place, cell in enumerate(cells):
+            cell.total = len(problems) * len(seeds)
+            for row in disk.stream_results(cell.folder):
+                disk.check_row(cell.folder, row, len(problems), len(seeds))
+                self._stored[self._slot(row.problem, place, row.attempt)] = 1
+                cell.statuses[row.status] += 1
+                self._loaded = problems[row.problem] if row.record else self._loaded
+
+    def make(self, dispatcher: Dispatcher, watcher: Watcher) -> None:
+        watcher.planned(self._cells)
+        lanes = dict(self._lanes())
+        if lanes and self._loaded:
+            # Were the project no longer built, all that is left would be stored as errors.
+            probe = Probe(self._targets.source(self._loaded.file), self._loaded)
+            list(dispatcher.run({self._loaded.file: Lane(iter([probe]), 1)}))
+        for job, reply in dispatcher.run(lanes):
+            assert isinstance(job, Attempt)
+            row, record = (
+                (reply.row, reply.record) if isinstance(reply, Done) else (job.failure(reply.reason), None)
+            )
+            assert row
+            cell = self._cells[job.cell]
+            row = disk.append(cell.folder, row, record)
+            cell.statuses[row.status] += 1
+            watcher.stored(cell, row)
+
+    def _slot(self, problem: int, cell: int, attempt: int) -> int:
+        return problem * self._each + cell * len(self._seeds) + attempt
+
+    def _lanes(self) -> Iterator[tuple[str, Lane]]:
+        for file, group in itertools.groupby(range(len(self._problems)), lambda at: self._problems[at].file):
+            indices = list(group)
+            if left := self._stored.count(0, indices[0] * self._each, (indices[-1] + 1) * self._each):
+                yield file, Lane(self._jobs(file, indices), left)
+
+    def _jobs(self, file: str, indices: list[int]) -> Iterator[Attempt]:
+        source = self._targets.source(file)
+        for index in indices:
+            for attempt, seed in enumerate(self._seeds):
+                for turn in range(len(self._cells)):
+                    # The cells take turns to go first, because the first at a theorem meets cold caches.
+                    cell = (index + turn) % len(self._cells)
+                    if not self._stored[self._slot(index, cell, attempt)]:
+                        settings = replace(self._cells[cell].settings, seed=seed)
+                        yield Attempt(source, self._problems[index], index, cell, attempt, settings)
+
+
+def _toolchains(targets: Targets, settings: Settings, watcher: Watcher) -> dict[str, str]:
+    """The Lean of each source. Installing one happens here, once, before any worker asks for it."""
+    if settings.backend == "leandojo":
+        return {}
+    by_folder: dict[Path, str] = {}
+    found = {}
+    for file, source in targets.sources.items():
+        if file.endswith(".json"):
+            continue
+        folder = (source.stand_in if file.endswith(".jsonl") else Path(file)).parent
+        if folder not in by_folder:
+            try:
+                toolchain = find_toolchain(folder, settings.lean, watcher.notice)
+                by_folder[folder] = f"{toolchain.version} ({toolchain.githash})"
+            except LoadError:  # The worker meets the same error, and it then counts against the file.
+                by_folder[folder] = "none"
+        found[file] = by_folder[folder]
+    return found
+
+
+def _manifests(request: Request, targets: Targets, toolchains: dict[str, str]) -> dict[str, Manifest]:
+    common = Manifest(
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        settings={},
+        seeds=request.seeds,
+        selection=request.selection,
+        versions=versions(),
+        toolchains=tuple(sorted(set(toolchains.values()))),
+        models=model_hashes(request.settings),
+        sources={file: source.sha256 for file, source in targets.sources.items()},
+    )
+    return {name: replace(common, settings=stored_settings(cell)) for name, cell in request.cells.items()}
+
+
+def _default_folder(request: Request, wanted: dict[str, Manifest]) -> Path:
+    """The same command on the same files finds its folder again."""
+    facts = [(cell.selection, cell.settings, cell.sources, cell.toolchains) for cell in wanted.values()]
+    digest = text_sha256(msgspec.json.encode(facts).decode(), versions()["prover3d"])
+    return data_dir() / "runs" / f"{Path(request.selection.targets[0]).stem}-{digest[:8]}"
+
+
+def _earlier(out: Path, wanted: dict[str, Manifest]) -> dict[str, Manifest]:
+    """The cells that have begun. All must agree with the command."""
+    grid = "" not in wanted
+    if (out / disk.MANIFEST).exists() if grid else any(out.glob(f"*/{disk.MANIFEST}")):
+        raise Prover3DError(f"{out} holds {'a single run' if grid else 'other runs'}. Give another --out.")
+    earlier = {name: manifest for name in wanted if (manifest := disk.begun(out / name))}
+    for name, manifest in earlier.items():
+        if conflict := manifest.conflict(wanted[name]):
+            raise Prover3DError(f"Cannot go on with the run in {out / name}: {conflict}. Give another --out.")
+    if len({manifest.problems for manifest in earlier.values()}) > 1:
+        raise Prover3DError(f"The runs in {out} do not have the same problems. Give another --out.")
+    return earlier
+
+
+def _note_downloads(cells: list[Cell], settings: Settings, known: dict[str, str]) -> None:
+    """Add the commits of the models that were not on this machine until the run fetched them."""
+    if fetched := model_hashes(settings, skip=known):
+        for cell in cells:
+            disk.prepare(cell.folder, replace(disk.read_manifest(cell.folder), models=known | fetched))
+
+
+def _pool(request: Request, watcher: Watcher) -> Pool:
+    if request.ray is None:
+        return LocalPool(request.settings, request.jobs or 1)
+    from prover3d.sessions.runs.cluster import RayPool
+
+    return RayPool(request.ray, request.settings, request.jobs, watcher.notice)

@@ -1,0 +1,203 @@
+"""Workers as actors on a Ray cluster. A node with a GPU holds one copy of the model for all of them."""
+
+import itertools
+import logging
+import os
+import signal
+import socket
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from prover3d.core.errors import Prover3DError
+from prover3d.core.generate.types import Candidate
+from prover3d.core.settings import Settings
+from prover3d.core.transition.types import Predictions, TransitionModel
+from prover3d.sessions.runs.jobs import Fatal, Job, Lost, Reply
+
+Loader = Callable[[str | None, str], TransitionModel]
+
+_PATIENCE = 30.0
+
+
+def _load_model(folder: str | None, device: str) -> TransitionModel:
+    from prover3d.core.transition.load import load_model
+
+    return load_model(folder, device)
+
+
+class RayPool:
+    """Each worker asks for one CPU. One that dies is replaced as soon as the cluster has room."""
+
+    def __init__(
+        self,
+        address: str,
+        settings: Settings,
+        size: int | None,
+        tell: Callable[[str], None],
+        load: Loader = _load_model,
+    ) -> None:
+        self._ray = ray = _connect(address)
+        self._settings, self._tell, self._load = settings, tell, load
+        self._actor = ray.remote(num_cpus=1)(_RemoteWorker)
+        self._numbers = itertools.count()
+        self._actors: dict[int, Any] = {}
+        self._nodes: dict[int, str] = {}
+        """Of the workers that have started."""
+        self._calls: dict[Any, int] = {}
+        self._hosts: dict[str, Any] = {}
+        self._complain_at = time.monotonic() + _PATIENCE
+        for _ in range(size or max(int(ray.cluster_resources().get("CPU", 0)), 1)):
+            self._hire()
+
+    def idle(self) -> list[int]:
+        busy = set(self._calls.values())
+        return [worker for worker in self._nodes if worker not in busy]
+
+    def submit(self, worker: int, job: Job) -> None:
+        self._calls[self._actors[worker].work.remote(job, self._host(self._nodes[worker]))] = worker
+
+    def wait(self, timeout: float) -> list[tuple[int, Reply]]:
+        if self._nodes:
+            self._complain_at = time.monotonic() + _PATIENCE
+        elif time.monotonic() > self._complain_at:
+            self._complain_at += 20 * _PATIENCE
+            self._tell("Waiting for a free CPU on the Ray cluster.")
+        ready, _ = self._ray.wait(list(self._calls), timeout=timeout)
+        replies = [(self._calls[call], self._receive(call)) for call in ready]
+        return [(worker, reply) for worker, reply in replies if reply]
+
+    def close(self) -> None:
+        for actor in filter(None, [*self._actors.values(), *self._hosts.values()]):
+            self._ray.kill(actor)
+        self._ray.shutdown()
+
+    def _hire(self) -> None:
+        worker = next(self._numbers)
+        self._actors[worker] = self._actor.remote(self._settings)
+        self._calls[self._actors[worker].node.remote()] = worker
+
+    def _receive(self, call: Any) -> Reply | None:
+        worker = self._calls.pop(call)
+        try:
+            answer: str | Reply = self._ray.get(call)
+        except self._ray.exceptions.RayError as error:
+            if worker not in self._nodes and getattr(error, "actor_init_failed", False):
+                return Fatal(f"A Ray worker cannot start. Every node needs this prover3d installed.\n{error}")
+            self._ray.kill(self._actors.pop(worker))
+            self._hire()
+            last = str(error).strip().rpartition("\n")[2]
+            return Lost(f"Ray says: {last}") if self._nodes.pop(worker, None) else None
+        if isinstance(answer, str):
+            self._nodes[worker] = answer
+            return None
+        return answer
+
+    def _host(self, node: str) -> Any:
+        if node not in self._hosts:
+            self._hosts[node] = None
+            gpu = any(one["NodeID"] == node and one["Resources"].get("GPU") for one in self._ray.nodes())
+            if gpu and self._settings.device != "cpu" and self._settings.filter in ("dpp", "quality"):
+                here = self._ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node, soft=False)
+                host = self._ray.remote(
+                    num_cpus=0, scheduling_strategy=here, max_restarts=-1, max_task_retries=2
+                )(_ModelHost)
+                self._hosts[node] = host.remote(self._settings, self._load)
+        return self._hosts[node]
+
+
+def _connect(address: str) -> Any:
+    host, _, port = address.rpartition(":")
+    if address != "auto":
+        if not (host and port.isdecimal() and int(port) < 65536) or "/" in host:
+            raise Prover3DError(f"--ray {address} is no address. Give the head's HOST:PORT, or auto.")
+        try:  # Ray itself would keep trying for minutes.
+            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+        except OSError as error:
+            raise Prover3DError(
+                f"No Ray cluster answers at {address}: {error}. Start one with 'ray start'."
+            ) from None
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    if host in ("127.0.0.1", "localhost", "[::1]"):
+        # Else Ray swaps the address for an outside one, which it finds by routing to a public server.
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    try:
+        import ray
+    except ImportError:
+        raise Prover3DError("--ray needs Ray: pip install 'prover3d[ray]'.") from None
+    on_sigterm = signal.getsignal(signal.SIGTERM)
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except (ConnectionError, RuntimeError, ValueError) as error:
+        raise Prover3DError(f"Cannot join the Ray cluster at {address} from this machine: {error}") from None
+    finally:
+        signal.signal(signal.SIGTERM, on_sigterm)
+    return ray
+
+
+class _RemoteWorker:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._worker: Any = None
+
+    def node(self) -> str:
+        import ray
+
+        return str(ray.get_runtime_context().get_node_id())
+
+    def work(self, job: Job, host: Any) -> Reply:
+        from prover3d.sessions.runs.worker import Worker
+
+        if self._worker is None:
+            try:
+                self._worker = Worker(self._settings, model=host and _SharedModel.of(host))
+            except Prover3DError as error:
+                return Fatal(str(error))
+        reply: Reply = self._worker.work(job)
+        return reply
+
+
+class _ModelHost:
+    def __init__(self, settings: Settings, load: Loader) -> None:
+        self._load = partial(load, settings.model, settings.device)
+        self._model: TransitionModel | None = None
+
+    def model(self) -> TransitionModel:
+        self._model = self._model or self._load()
+        return self._model
+
+    def device(self) -> str:
+        return self.model().device
+
+    def predict(self, goal: str, theorem: str | None, candidates: Sequence[Candidate]) -> Predictions:
+        return self.model().predict(goal, theorem, candidates)
+
+
+class _SharedModel:
+    """The node's copy, as one worker sees it."""
+
+    def __init__(self, host: Any, device: str) -> None:
+        self._host, self.device = host, device
+
+    @classmethod
+    def of(cls, host: Any) -> "_SharedModel | None":
+        """None for a model that stays on the CPU, where workers would only queue for one core."""
+        device = _ask(host.device.remote())
+        return None if device == "cpu" else cls(host, device)
+
+    def predict(self, goal: str, theorem: str | None, candidates: Sequence[Candidate]) -> Predictions:
+        predictions: Predictions = _ask(self._host.predict.remote(goal, theorem, candidates))
+        return predictions
+
+
+def _ask(call: Any) -> Any:
+    import ray
+
+    try:
+        return ray.get(call)
+    except ray.exceptions.RayTaskError as error:
+        raise error.cause from None
+    except ray.exceptions.RayError:
+        # The node is going down. Dying with it has the attempt made again, and not stored as an error.
+        os._exit(1)

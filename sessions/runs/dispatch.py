@@ -1,0 +1,116 @@
+"""Handing jobs to workers, so that each stays on one file, in the file's order, for as long as it can."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from prover3d.core.errors import Prover3DError
+from prover3d.sessions.runs.jobs import Done, Fatal, Job, Lost, Notice, Pool, Survey, Unloadable
+from prover3d.sessions.runs.watch import Watcher
+
+_TRIES = 3
+_DOUBTS = 5
+
+Answer = tuple[Job, Done | Unloadable]
+
+
+@dataclass
+class Lane:
+    """The jobs of one file. They are made as they are needed, so a long run holds none in advance."""
+
+    jobs: Iterator[Job]
+    left: int
+    again: list[tuple[Job, int]] = field(default_factory=list)
+    """Jobs whose worker died, each with how often."""
+
+
+class Dispatcher:
+    def __init__(self, pool: Pool, watcher: Watcher) -> None:
+        self.trusted = False
+        """Whether anything has loaded. Until then, a failure to load may be the set-up's fault."""
+        self._pool = pool
+        self._watcher = watcher
+        self._files: dict[int, str] = {}
+        self._running: dict[int, tuple[Job, int]] = {}
+
+    def run(self, lanes: dict[str, Lane]) -> Iterator[Answer]:
+        """Every job with its answer, exactly once. If the first several fail to load, none: it raises."""
+        held: list[Answer] = []
+        answers: list[Answer] = []
+        while True:
+            if self.trusted or len({_what_loads(job) for job, _ in held}) < _DOUBTS:
+                self._assign(lanes)
+            elif not self._running:
+                break
+            # Workers have their next jobs before the caller spends time on these answers.
+            yield from answers
+            answers = []
+            if not lanes and not self._running:
+                break
+            held += self._collect(lanes)
+            if self.trusted:
+                answers, held = held, []
+        if held:
+            raise Prover3DError(_nothing_loads(held))
+
+    def _assign(self, lanes: dict[str, Lane]) -> None:
+        for worker in self._pool.idle():
+            if not lanes:
+                return
+            file = self._files[worker] = self._choose(worker, lanes)
+            lane = lanes[file]
+            job, deaths = lane.again.pop() if lane.again else (next(lane.jobs), 0)
+            lane.left -= 1
+            if not lane.left:
+                del lanes[file]
+            self._running[worker] = job, deaths
+            self._pool.submit(worker, job)
+            self._watcher.began(worker, job)
+
+    def _choose(self, worker: int, lanes: dict[str, Lane]) -> str:
+        """Its own file; else one that nobody has; else the one with the most left for each worker on it."""
+        if (own := self._files.get(worker)) in lanes:
+            return own
+        crowd = Counter(self._files.values())
+        free = next((file for file in lanes if not crowd[file]), None)
+        return free or max(lanes, key=lambda file: lanes[file].left / crowd[file])
+
+    def _collect(self, lanes: dict[str, Lane]) -> Iterator[Answer]:
+        for worker, reply in self._pool.wait(0.5):
+            if isinstance(reply, Notice):
+                self._watcher.said(worker, reply.text)
+                continue
+            if isinstance(reply, Fatal):
+                raise Prover3DError(reply.reason)
+            job, deaths = self._running.pop(worker)
+            self._watcher.rested(worker)
+            if not isinstance(reply, Lost):
+                self.trusted |= isinstance(reply, Done)
+                yield job, reply
+                continue
+            del self._files[worker]
+            self._watcher.notice(f"A worker died at {_where(job)}: {reply.reason}")
+            if deaths + 1 == _TRIES:
+                yield job, Unloadable(f"{_TRIES} workers died here. The last time, {reply.reason}")
+            else:
+                lane = lanes.setdefault(job.source.file, Lane(iter(()), 0))
+                lane.again.append((job, deaths + 1))
+                lane.left += 1
+
+
+def _where(job: Job) -> str:
+    return job.source.file if isinstance(job, Survey) else f"{job.problem.file}:{job.problem.line}"
+
+
+def _what_loads(job: Job) -> str:
+    """The holes of a Lean file load together, and the rows of a benchmark one by one."""
+    return job.source.file if isinstance(job, Survey) or job.problem.hole else _where(job)
+
+
+def _nothing_loads(held: list[Answer]) -> str:
+    failures = {_what_loads(job): reply.reason for job, reply in held if isinstance(reply, Unloadable)}
+    reasons: dict[str, str] = {}
+    for place, reason in failures.items():
+        reasons.setdefault(reason, reason if place in reason else f"{place}: {reason}")
+    lead = [f"The first {len(failures)} all failed to load, so the run stops."] if len(failures) > 1 else []
+    return "\n".join([*lead, *reasons.values()])

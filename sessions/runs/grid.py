@@ -1,0 +1,46 @@
+"""A grid of settings, as in `--grid filter=topk,dpp --grid k=8,16 --grid seed=0,1`."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from prover3d.core.errors import Prover3DError
+from prover3d.core.settings import Settings
+
+# None of these changes what a worker has loaded, so one worker serves every cell.
+AXES = ("filter", "k", "n", "theta", "lambda_success", "lambda_time", "time", "max_tactics", "seed")
+_NOT_WITHOUT_A_FILTER = ("k", "theta", "lambda_success", "lambda_time")
+
+
+def expand(base: Settings, axes: Sequence[str], attempts: int) -> tuple[dict[str, Settings], tuple[int, ...]]:
+    """The cells by name, and the seeds of the attempts in each. With no axes, one cell with no name."""
+    values = dict(map(_axis, axes))
+    if len(values) < len(axes):
+        raise Prover3DError("--grid names one setting twice. Give all its values at once, as in k=8,16.")
+    if "seed" in values and attempts > 1:
+        raise Prover3DError("--grid seed=... makes one attempt for each seed. Leave out --attempts.")
+    seeds = tuple(values.pop("seed", range(base.seed, base.seed + attempts)))
+    names = [name for name in AXES if name in values]
+    cells = {}
+    for combination in itertools.product(*(values[name] for name in names)):
+        cell = dict(zip(names, combination, strict=True))
+        if cell.get("filter") == "none":
+            cell = {name: value for name, value in cell.items() if name not in _NOT_WITHOUT_A_FILTER}
+        label = "-".join(value if name == "filter" else f"{name}{value}" for name, value in cell.items())
+        cells[label] = msgspec.structs.replace(base, **cell, seed=seeds[0])
+    return cells, seeds
+
+
+def _axis(axis: str) -> tuple[str, list[Any]]:
+    name, _, listed = axis.partition("=")
+    name = name.strip().replace("-", "_")
+    if name not in AXES or not listed:
+        known = ", ".join(AXES).replace("_", "-")
+        raise Prover3DError(f"Bad --grid {axis}. Write it as k=8,16,32. A grid can vary {known}.")
+    try:
+        cells = [msgspec.convert({name: text.strip()}, Settings, strict=False) for text in listed.split(",")]
+    except msgspec.ValidationError as error:
+        raise Prover3DError(f"Bad --grid {axis}: {str(error).replace('$.', '')}") from None
+    return name, list(dict.fromkeys(getattr(cell, name) for cell in cells))

@@ -1,0 +1,111 @@
+"""What passes between the coordinator of a run and its workers."""
+
+from pathlib import Path
+from typing import Protocol
+
+from msgspec import Struct
+
+from prover3d.core.settings import Settings
+from prover3d.sessions.runs.folder import Row
+from prover3d.sessions.runs.manifest import Problem
+
+
+class Source(Struct, frozen=True):
+    """A target file as it was when the run began."""
+
+    file: str
+    sha256: str
+    project: str | None = None
+
+    @property
+    def stand_in(self) -> Path:
+        """The Lean file that a benchmark's rows pretend to be. Its folder picks the Lake project."""
+        file = Path(self.file)
+        return Path(self.project or file.parent, f"{file.stem}.lean")
+
+
+class Survey(Struct, frozen=True):
+    """List the problems of a Lean file."""
+
+    source: Source
+    reprove: bool
+
+
+class Probe(Struct, frozen=True):
+    """Load a problem that has loaded before. If that fails, the fault is not the problem's."""
+
+    source: Source
+    problem: Problem
+
+
+class Attempt(Struct, frozen=True):
+    source: Source
+    problem: Problem
+    index: int
+    cell: int
+    attempt: int
+    settings: Settings
+    """With this attempt's seed."""
+
+    def failure(self, reason: str) -> Row:
+        problem = self.problem
+        return Row(
+            file=problem.file,
+            line=problem.line,
+            column=problem.hole.column if problem.hole else 0,
+            theorem=problem.theorem,
+            status="error",
+            reason=reason,
+            attempt=self.attempt,
+            problem=self.index,
+            seed=self.settings.seed,
+        )
+
+
+Job = Survey | Probe | Attempt
+
+
+class Done(Struct, frozen=True):
+    problems: tuple[Problem, ...] = ()
+    row: Row | None = None
+    record: bytes | None = None
+
+
+class Unloadable(Struct, frozen=True):
+    """The job never reached a goal. Others still may."""
+
+    reason: str
+
+
+class Fatal(Struct, frozen=True):
+    """No job can succeed until the user mends something."""
+
+    reason: str
+
+
+class Lost(Struct, frozen=True):
+    """The worker died, and another takes its place."""
+
+    reason: str
+
+
+class Notice(Struct, frozen=True):
+    """A word for the user. The job goes on."""
+
+    text: str
+
+
+Reply = Done | Unloadable | Fatal | Lost | Notice
+
+
+class Pool(Protocol):
+    """Workers, each with its own Lean and at most one job."""
+
+    def idle(self) -> list[int]: ...
+
+    def submit(self, worker: int, job: Job) -> None: ...
+
+    def wait(self, timeout: float) -> list[tuple[int, Reply]]:
+        """What workers have said, waiting up to `timeout` seconds for the first word."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,62 @@
+"""Asking Lean for the problems of each file. Lists of theorems are cached, since each costs an import."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from prover3d.core.paths import cache_dir
+from prover3d.sessions.runs.dispatch import Dispatcher, Lane
+from prover3d.sessions.runs.folder import replace
+from prover3d.sessions.runs.jobs import Done, Source, Survey
+from prover3d.sessions.runs.manifest import Problem
+from prover3d.sessions.runs.provenance import text_sha256
+from prover3d.sessions.runs.targets import Targets
+from prover3d.sessions.runs.watch import Watcher
+
+Listing = tuple[Problem, ...]
+
+
+def list_problems(
+    targets: Targets, engines: Mapping[str, str], dispatcher: Dispatcher, watcher: Watcher
+) -> dict[str, Listing]:
+    """`engines` names, for each file, the Lean and the prover3d that read it."""
+    reprove = targets.selection.reprove or bool(targets.entries)
+    listings: dict[str, Listing] = {}
+    lanes = {}
+    for file in targets.lean_files:
+        source = targets.sources[file]
+        # Whether a `sorry` is a hole depends on the imports, which the key does not cover.
+        if reprove and (cached := _recall(_place(source, engines))) is not None:
+            listings[file] = cached
+        else:
+            lanes[file] = Lane(iter([Survey(source, reprove)]), 1)
+    if lanes:
+        watcher.listed(len(listings), len(targets.lean_files))
+    for job, reply in dispatcher.run(lanes):
+        source = job.source
+        if not isinstance(reply, Done):
+            listings[source.file] = (Problem(source.file, 1, None, source.sha256, error=reply.reason),)
+        else:
+            listings[source.file] = reply.problems
+            if reprove:
+                _remember(_place(source, engines), reply.problems)
+        watcher.listed(len(listings), len(targets.lean_files))
+    return listings
+
+
+def _place(source: Source, engines: Mapping[str, str]) -> Path:
+    return cache_dir() / "theorems" / f"{text_sha256(source.file, source.sha256, engines[source.file])}.json"
+
+
+def _recall(file: Path) -> Listing | None:
+    with suppress(OSError, ValueError):
+        return msgspec.json.decode(file.read_bytes(), type=Listing)
+    return None
+
+
+def _remember(file: Path, listing: Listing) -> None:
+    with suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        replace(file, msgspec.json.encode(listing))
