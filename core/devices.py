@@ -1,11 +1,16 @@
 """Choosing where a torch model runs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 import torch
 
 from prover3d.core.errors import Prover3DError
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+Model = TypeVar("Model", bound=torch.nn.Module)
 
 
 def choose_device(name: str, *, small: bool = False) -> torch.device:
@@ -33,6 +38,43 @@ def mixed_precision(device: torch.device) -> torch.autocast:
 def out_of_memory(error: BaseException) -> bool:
     """CUDA has an exception for it; MPS has only a message."""
     return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
+
+
+@contextmanager
+def memory_errors(remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        if not out_of_memory(error):
+            raise
+        raise Prover3DError(f"The device is out of memory. {remedy}") from None
+
+
+def moved(model: Model, device: torch.device) -> Model:
+    """On the device, and ready for inference."""
+    with memory_errors(f"The model does not fit on {device}. Give a smaller one, or --device cpu."):
+        return model.to(device).eval()
+
+
+class Batches:
+    """Does work in batches, and halves their size for good each time that the device runs out of memory."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def run(self, work: Callable[[Sequence[Item]], Answer], items: Sequence[Item]) -> list[Answer]:
+        answers: list[Answer] = []
+        done = 0
+        with memory_errors("Even a batch of one does not fit. Give a smaller model, or --device cpu."):
+            while batch := items[done : done + self.size]:
+                try:
+                    answers.append(work(batch))
+                    done += len(batch)
+                except RuntimeError as error:
+                    if len(batch) == 1 or not out_of_memory(error):
+                        raise
+                    self.size = len(batch) // 2
+        return answers
 
 
 @contextmanager

@@ -55,7 +55,7 @@ class Corpus:
         return Batch([c.take(goals) for c in self.goals], [c.take(rows) for c in self.tactics], goal_of)
 
     def ran(self, rows: Indices) -> Indices:
-        return rows[self.labels["ran"][rows]]
+        return np.compress(self.labels["ran"][rows], rows)
 
     def shuffled(self, rows: Indices, together: int, rng: np.random.Generator) -> Indices:
         """In a random order, but for runs of up to `together` tactics at one goal."""
@@ -80,8 +80,8 @@ class Corpus:
         """By a hash of the names, so that every architecture and seed is tested on the same groups."""
         if len(self.groups) < 3:
             raise Prover3DError(
-                f"The records have {len(self.groups)} {self.unit}(s), and training needs 3: one each to learn "
-                "from, calibrate on and test on. Record more attempts."
+                f"The records have {len(self.groups)} {self.unit}(s), and training needs 3: one each to "
+                "learn from, calibrate on and test on. Record more attempts."
             )
         group = self.group_of[self.goal_of]
         sizes = np.bincount(group, self.labels["ran"]) / self.labels["ran"].sum()
@@ -97,7 +97,8 @@ class Corpus:
                     taken.append(index)
                     total += sizes[index]
             parts.append(taken or [min(left, key=lambda index: sizes[index])])
-            left = sorted(set(left) - set(parts[-1]), key={g: i for i, g in enumerate(left)}.__getitem__)
+            gone = set(parts[-1])
+            left = [index for index in left if index not in gone]
         test, calibration, train = (np.flatnonzero(np.isin(group, part)) for part in (*parts, left))
         return Split(self.ran(train), self.ran(calibration), test)
 

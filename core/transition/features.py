@@ -180,7 +180,7 @@ class GoalFeatures:
             arguments += self._named[name]
         hints = list(map(tag, candidate.traits))
         if math.isfinite(candidate.logp):
-            hints += _score_tags(int(-3 * max(candidate.logp, -40)), bool(hints))
+            hints += _score_tags(int(-3 * min(max(candidate.logp, -40), 0)), bool(hints))
         return parsed.tags, arguments, hints
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, normalize, relu
 
+from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.types import Candidate
 from prover3d.core.transition.batch import Batch, Columns, Indices, Ragged
 from prover3d.core.transition.features import HASHES, GoalFeatures
@@ -69,6 +70,10 @@ class LightNetwork(Network):
         theorems = corpus.spread(rows, corpus.theorem_of, HASHES)
         unknown = np.flatnonzero((theorems >= _MIN_THEOREMS) & (self._row < 0))
         new = unknown[np.argsort(-theorems[unknown], kind="stable")[:_NEW_TAGS]]
+        if not len(new) + len(self.hashes):
+            raise Prover3DError(
+                "There are too few theorems to learn from. Record more, or give --from shipped."
+            )
         fresh = 0.05 * torch.randn(len(new), self.config.width)
         self.table = nn.Parameter(torch.cat([self.table.data, fresh.to(self.device)]))
         self.hashes = torch.cat([self.hashes, self.tensor(new.astype(np.int32))])
@@ -86,7 +91,7 @@ class LightNetwork(Network):
         lengths = np.concatenate([bag.lengths for bag in bags])
         kept = rows >= 0
         if rng is not None:
-            kept &= rng.random(len(rows), np.float32) >= self._dropout[rows]
+            kept[kept] = rng.random(kept.sum(), np.float32) >= self._dropout[rows[kept]]
         if hidden is not None:
             kept &= ~np.repeat(hidden.ravel(), lengths)
         starts = np.concatenate([[0], np.cumsum(kept)])[np.cumsum(lengths) - lengths]

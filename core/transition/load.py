@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_model as load_weights
 from safetensors.torch import save_file, save_model
 
-from prover3d.core.devices import choose_device, out_of_memory
+from prover3d.core.devices import Batches, choose_device, moved
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.types import Candidate
 from prover3d.core.transition.batch import Batch
@@ -60,7 +60,8 @@ def load_network(folder: Path) -> Network:
         load_weights(network, folder / WEIGHTS)
     except (OSError, ValueError, RuntimeError, SafetensorError, msgspec.DecodeError) as error:
         raise Prover3DError(
-            f"Cannot load a transition model from {folder}: {error}. Give a folder that 'prover3d train' wrote."
+            f"Cannot load a transition model from {folder}: {error}. "
+            "Give a folder that 'prover3d train' wrote."
         ) from None
     return network
 
@@ -84,13 +85,8 @@ class Predictor:
     """A trained network behind the search's interface."""
 
     def __init__(self, network: Network, device: torch.device) -> None:
-        try:
-            self._network = network.to(device).eval()
-        except RuntimeError as error:
-            raise Prover3DError(
-                f"Cannot put the transition model on {device}: {error}. Try --device cpu."
-            ) from None
-        self._at_once = 1 << 16
+        self._network = moved(network, device)
+        self._batches = Batches(4096)
 
     @property
     def device(self) -> str:
@@ -99,18 +95,7 @@ class Predictor:
     def predict(self, goal: str, theorem: str | None, candidates: Sequence[Candidate]) -> Predictions:
         if not candidates:
             return Predictions(np.zeros((0, 1)), np.zeros(0), np.zeros(0), np.zeros(0))
-        parts: list[torch.Tensor] = []
-        done = 0
-        while some := candidates[done : done + self._at_once]:
-            try:
-                parts.append(self._read(goal, theorem, some))
-                done += len(some)
-            except RuntimeError as error:
-                if not out_of_memory(error):
-                    raise
-                if len(some) == 1:
-                    raise Prover3DError(f"{self.device} is out of memory. Try --device cpu.") from None
-                self._at_once = len(some) // 2
+        parts = self._batches.run(lambda some: self._read(goal, theorem, some), candidates)
         table = np.concatenate([part.numpy() for part in parts], dtype=np.float64)
         success, promise, seconds = table[:, :3].T
         embeddings = table[:, 3:] / np.linalg.norm(table[:, 3:], axis=1, keepdims=True)

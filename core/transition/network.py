@@ -26,10 +26,9 @@ Labels = NDArray[np.void]
 Variant = Literal["combined", "small-goal", "separate", "no-tactic", "all-tokens", "autoencoder"]
 
 # The predictor's outputs. PROMISE is the logit of being useful given success.
-SUCCESS, PROMISE, LOG_TIME, LOG_VARIANCE = range(4)
+SUCCESS, PROMISE, LOG_TIME, SPREAD = range(4)
 HEADS = 4
 TYPICAL_SECONDS = 0.003  # The zero of LOG_TIME, so that a fresh network starts near the answer.
-_LOG_VARIANCES = (-4.0, 1.5)
 
 
 class LightConfig(Struct, frozen=True, tag="light", tag_field="architecture"):
@@ -42,6 +41,9 @@ class LightConfig(Struct, frozen=True, tag="light", tag_field="architecture"):
 class T5Config(Struct, frozen=True, tag="t5", tag_field="architecture"):
     variant: Variant
     t5: dict[str, Any]
+    pretrained: bool
+    only_bytes: bool
+    """If not, a tokenizer is stored beside the weights."""
     goal_tokens: int
     tactic_tokens: int
     output_tokens: int
@@ -116,8 +118,7 @@ class Network(nn.Module, ABC):
     def interpret(self, heads: Tensor) -> Tensor:
         """(3, N): the chance of success, the chance of being useful, and the expected seconds."""
         success, given = torch.sigmoid(heads[:, :2] * self.calibration[:, 0] + self.calibration[:, 1]).T
-        variance = heads[:, LOG_VARIANCE].clamp(*_LOG_VARIANCES).exp()
-        seconds = TYPICAL_SECONDS * (heads[:, LOG_TIME] + variance / 2).exp()  # a log-normal's mean
+        seconds = TYPICAL_SECONDS * (heads[:, LOG_TIME] + _variance(heads) / 2).exp()  # a log-normal's mean
         return torch.stack([success, success * given, torch.minimum(seconds, self.longest)])
 
     def head_losses(self, heads: Tensor, labels: Labels, success_weight: float = 1.0) -> Tensor:
@@ -130,12 +131,15 @@ class Network(nn.Module, ABC):
         promise = succeeded * binary_cross_entropy_with_logits(heads[:, PROMISE], useful, reduction="none")
         error = heads[:, LOG_TIME] - self.tensor(log_time(labels["seconds"]))
         squared = torch.where(self.tensor(labels["censored"]), error.clamp(max=0), error).square()
-        spread = heads[:, LOG_VARIANCE]
-        spread_loss = (
-            spread + squared.detach().clamp(min=0.02) * (-spread.clamp(min=_LOG_VARIANCES[0] - 1)).exp()
-        )
-        return torch.stack([status, promise, squared, spread_loss]).mean(dim=1)
+        variance = _variance(heads)
+        spread = variance.log() + squared.detach() / variance
+        return torch.stack([status, promise, squared, spread]).mean(dim=1)
+
+
+def _variance(heads: Tensor) -> Tensor:
+    """Of the log time. Bounded, so that neither the loss nor the expected time can run away."""
+    return 0.05 + 4 * torch.sigmoid(heads[:, SPREAD])
 
 
 def log_time(seconds: NDArray[np.floating]) -> NDArray[np.float32]:
-    return np.log(np.maximum(seconds, 1e-5) / TYPICAL_SECONDS).astype(np.float32)
+    return np.asarray(np.log(np.maximum(seconds, 1e-5) / TYPICAL_SECONDS), np.float32)

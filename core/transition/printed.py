@@ -22,7 +22,7 @@ def split_goal(state: str) -> PrintedGoal:
 
 
 def shorten(state: str, limit: int, size: Callable[[str], int]) -> str:
-    """At most `limit` by `size`. Later goals go first, then hypotheses from the top, then the target's end."""
+    """At most `limit` by `size`. Later goals go first, then early hypotheses, then the target's end."""
     if size(state) <= limit:
         return state
     goal = split_goal(state)

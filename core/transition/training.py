@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from msgspec import Struct
 
-from prover3d.core.devices import choose_device, out_of_memory
+from prover3d.core.devices import choose_device, memory_errors
 from prover3d.core.errors import Prover3DError
 from prover3d.core.transition.batch import Indices
 from prover3d.core.transition.checkpoint import CHECKPOINT, restore_checkpoint, save_checkpoint
@@ -84,7 +84,11 @@ def train(
         if overwrite:
             (out / CHECKPOINT).unlink(missing_ok=True)
         # Beside the model, because the system's temporary folder may be held in memory.
-        with TemporaryDirectory(prefix=".encoded-", dir=out) as cache, network.threads():
+        with (
+            TemporaryDirectory(prefix=".encoded-", dir=out) as cache,
+            network.threads(),
+            memory_errors("Give a smaller --batch."),
+        ):
             corpus = build_corpus(
                 source,
                 network,
@@ -98,10 +102,6 @@ def train(
         (out / CHECKPOINT).unlink(missing_ok=True)
     except OSError as error:
         raise Prover3DError(f"Cannot write the model to {out}: {error}") from None
-    except RuntimeError as error:
-        if not out_of_memory(error):
-            raise
-        raise Prover3DError(f"{place} is out of memory. Give a smaller --batch.") from None
     return report
 
 
