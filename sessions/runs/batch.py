@@ -1,5 +1,6 @@
 """The coordinator of a run. It plans, hands out attempts and stores their results, and loads no model."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -20,7 +21,13 @@ from prover3d.sessions.runs.jobs import Attempt, Done, Pool, Probe
 from prover3d.sessions.runs.listing import list_problems
 from prover3d.sessions.runs.local import LocalPool
 from prover3d.sessions.runs.manifest import Manifest, Problem, Selection
-from prover3d.sessions.runs.provenance import model_hashes, stored_settings, text_sha256, versions
+from prover3d.sessions.runs.provenance import (
+    describe_lean,
+    model_hashes,
+    stored_settings,
+    text_sha256,
+    versions,
+)
 from prover3d.sessions.runs.targets import Targets, read_targets
 from prover3d.sessions.runs.watch import Cell, Watcher
 
@@ -38,14 +45,15 @@ class Request:
     @property
     def settings(self) -> Settings:
         """Those that a worker starts with, which load every model that any cell needs."""
-        return max(self.cells.values(), key=lambda settings: settings.filter in ("dpp", "quality"))
+        return max(self.cells.values(), key=lambda cell: (cell.filter in ("dpp", "quality"), cell.time))
 
 
 def run_batch(request: Request, watcher: Watcher) -> list[Cell]:
     """Make every attempt that the run's folder lacks."""
     targets = read_targets(request.selection, request.settings.backend)
-    toolchains = _toolchains(targets, request.settings, watcher)
-    wanted = _manifests(request, targets, toolchains)
+    if request.settings.backend == "worker":
+        _find_toolchains(targets, request.settings, watcher)
+    wanted = _manifests(request, targets)
     out = request.out or _default_folder(request, wanted)
     cells = [Cell(name, out / name, settings) for name, settings in request.cells.items()]
     with ExitStack() as stack:
@@ -56,9 +64,7 @@ def run_batch(request: Request, watcher: Watcher) -> list[Cell]:
         if earlier:
             problems = next(iter(earlier.values())).problems
         else:
-            ours = versions()["prover3d"]
-            engines = {file: f"{lean} {ours}" for file, lean in toolchains.items()}
-            listings = list_problems(targets, engines, dispatcher, watcher)
+            listings = list_problems(targets, dispatcher, watcher)
             problems = tuple(targets.problems(listings, watcher.notice))
         for cell in cells:
             created = (earlier.get(cell.name) or wanted[cell.name]).created
@@ -125,34 +131,30 @@ class _Attempts:
                         yield Attempt(source, self._problems[index], index, cell, attempt, settings)
 
 
-def _toolchains(targets: Targets, settings: Settings, watcher: Watcher) -> dict[str, str]:
-    """The Lean of each source. Installing one happens here, once, before any worker asks for it."""
-    if settings.backend == "leandojo":
-        return {}
-    by_folder: dict[Path, str] = {}
-    found = {}
+def _find_toolchains(targets: Targets, settings: Settings, watcher: Watcher) -> None:
+    """Note the Lean of each source. Installing one happens here, once, before any worker asks for it."""
+
+    @functools.cache
+    def lean(folder: Path) -> str | None:
+        try:
+            return describe_lean(find_toolchain(folder, settings.lean, watcher.notice))
+        except LoadError:  # The worker meets the same error, and it then counts against the file.
+            return None
+
     for file, source in targets.sources.items():
-        if file.endswith(".json"):
-            continue
-        folder = (source.stand_in if file.endswith(".jsonl") else Path(file)).parent
-        if folder not in by_folder:
-            try:
-                toolchain = find_toolchain(folder, settings.lean, watcher.notice)
-                by_folder[folder] = f"{toolchain.version} ({toolchain.githash})"
-            except LoadError:  # The worker meets the same error, and it then counts against the file.
-                by_folder[folder] = "none"
-        found[file] = by_folder[folder]
-    return found
+        if not file.endswith(".json"):
+            place = source.stand_in if file.endswith(".jsonl") else Path(file)
+            targets.sources[file] = replace(source, lean=lean(place.parent))
 
 
-def _manifests(request: Request, targets: Targets, toolchains: dict[str, str]) -> dict[str, Manifest]:
+def _manifests(request: Request, targets: Targets) -> dict[str, Manifest]:
     common = Manifest(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         settings={},
         seeds=request.seeds,
         selection=request.selection,
         versions=versions(),
-        toolchains=tuple(sorted(set(toolchains.values()))),
+        toolchains=tuple(sorted({source.lean for source in targets.sources.values() if source.lean})),
         models=model_hashes(request.settings),
         sources={file: source.sha256 for file, source in targets.sources.items()},
     )

@@ -7,7 +7,9 @@ import signal
 import socket
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from prover3d.core.errors import Prover3DError
@@ -75,7 +77,7 @@ class RayPool:
 
     def _hire(self) -> None:
         worker = next(self._numbers)
-        self._actors[worker] = self._actor.remote(self._settings)
+        self._actors[worker] = self._actor.remote(self._settings, Path.cwd())
         self._calls[self._actors[worker].node.remote()] = worker
 
     def _receive(self, call: Any) -> Reply | None:
@@ -103,7 +105,7 @@ class RayPool:
                 host = self._ray.remote(
                     num_cpus=0, scheduling_strategy=here, max_restarts=-1, max_task_retries=2
                 )(_ModelHost)
-                self._hosts[node] = host.remote(self._settings, self._load)
+                self._hosts[node] = host.remote(self._settings, Path.cwd(), self._load)
         return self._hosts[node]
 
 
@@ -136,8 +138,15 @@ def _connect(address: str) -> Any:
     return ray
 
 
+def _enter(folder: Path) -> None:
+    """Relative paths in the settings mean what they do to the user, on a node that has the same folder."""
+    with suppress(OSError):
+        os.chdir(folder)
+
+
 class _RemoteWorker:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, folder: Path) -> None:
+        _enter(folder)
         self._settings = settings
         self._worker: Any = None
 
@@ -159,7 +168,8 @@ class _RemoteWorker:
 
 
 class _ModelHost:
-    def __init__(self, settings: Settings, load: Loader) -> None:
+    def __init__(self, settings: Settings, folder: Path, load: Loader) -> None:
+        _enter(folder)
         self._load = partial(load, settings.model, settings.device)
         self._model: TransitionModel | None = None
 

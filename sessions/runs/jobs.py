@@ -16,6 +16,8 @@ class Source(Struct, frozen=True):
     file: str
     sha256: str
     project: str | None = None
+    lean: str | None = None
+    """The version and commit of the Lean that it had."""
 
     @property
     def stand_in(self) -> Path:

@@ -1,34 +1,33 @@
 """Asking Lean for the problems of each file. Lists of theorems are cached, since each costs an import."""
 
-from collections.abc import Mapping
+import functools
 from contextlib import suppress
+from importlib import metadata
 from pathlib import Path
 
 import msgspec
 
+from prover3d.core.lean.build import SOURCE
 from prover3d.core.paths import cache_dir
 from prover3d.sessions.runs.dispatch import Dispatcher, Lane
 from prover3d.sessions.runs.folder import replace
 from prover3d.sessions.runs.jobs import Done, Source, Survey
 from prover3d.sessions.runs.manifest import Problem
-from prover3d.sessions.runs.provenance import text_sha256
+from prover3d.sessions.runs.provenance import file_sha256, text_sha256
 from prover3d.sessions.runs.targets import Targets
 from prover3d.sessions.runs.watch import Watcher
 
 Listing = tuple[Problem, ...]
 
 
-def list_problems(
-    targets: Targets, engines: Mapping[str, str], dispatcher: Dispatcher, watcher: Watcher
-) -> dict[str, Listing]:
-    """`engines` names, for each file, the Lean and the prover3d that read it."""
+def list_problems(targets: Targets, dispatcher: Dispatcher, watcher: Watcher) -> dict[str, Listing]:
     reprove = targets.selection.reprove or bool(targets.entries)
     listings: dict[str, Listing] = {}
     lanes = {}
     for file in targets.lean_files:
         source = targets.sources[file]
         # Whether a `sorry` is a hole depends on the imports, which the key does not cover.
-        if reprove and (cached := _recall(_place(source, engines))) is not None:
+        if reprove and (cached := _recall(_place(source))) is not None:
             listings[file] = cached
         else:
             lanes[file] = Lane(iter([Survey(source, reprove)]), 1)
@@ -41,13 +40,20 @@ def list_problems(
         else:
             listings[source.file] = reply.problems
             if reprove:
-                _remember(_place(source, engines), reply.problems)
+                _remember(_place(source), reply.problems)
         watcher.listed(len(listings), len(targets.lean_files))
     return listings
 
 
-def _place(source: Source, engines: Mapping[str, str]) -> Path:
-    return cache_dir() / "theorems" / f"{text_sha256(source.file, source.sha256, engines[source.file])}.json"
+def _place(source: Source) -> Path:
+    key = text_sha256(source.file, source.sha256, source.lean or "", _lister())
+    return cache_dir() / "theorems" / f"{key}.json"
+
+
+@functools.cache
+def _lister() -> str:
+    """Changes with the code that makes a listing."""
+    return text_sha256(metadata.version("prover3d"), *map(file_sha256, sorted(SOURCE.rglob("*.lean"))))
 
 
 def _recall(file: Path) -> Listing | None:

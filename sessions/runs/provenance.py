@@ -10,10 +10,11 @@ from typing import Any
 
 import msgspec
 
+from prover3d.core.lean.toolchain import Toolchain
 from prover3d.core.settings import Settings
 
 _PACKAGES = ("prover3d", "numpy", "torch", "transformers", "ray", "lean-dojo")
-_CREDENTIALS = re.compile(r"(?<=://)[^/]*@|\?.*")
+_CREDENTIALS = re.compile(r"(?<=://)[^#]*@|\?.*")
 
 
 def file_sha256(file: Path) -> str:
@@ -23,6 +24,10 @@ def file_sha256(file: Path) -> str:
 
 def text_sha256(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="surrogateescape")).hexdigest()
+
+
+def describe_lean(toolchain: Toolchain) -> str:
+    return f"{toolchain.version} ({toolchain.githash})"
 
 
 def versions() -> dict[str, str]:

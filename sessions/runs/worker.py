@@ -14,6 +14,7 @@ from msgspec.structs import asdict
 
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.lean.dojo import DojoDocument
+from prover3d.core.lean.toolchain import find_toolchain
 from prover3d.core.lean.types import Document, Hole
 from prover3d.core.prover import Prover
 from prover3d.core.search.events import Event, Result
@@ -24,7 +25,7 @@ from prover3d.sessions.runs.folder import Row
 from prover3d.sessions.runs.jobs import Attempt, Done, Fatal, Job, Probe, Reply, Source, Survey, Unloadable
 from prover3d.sessions.runs.manifest import Problem
 from prover3d.sessions.runs.measures import measure
-from prover3d.sessions.runs.provenance import file_sha256
+from prover3d.sessions.runs.provenance import describe_lean, file_sha256
 
 
 class Worker:
@@ -34,6 +35,7 @@ class Worker:
         notify: Callable[[str], None] | None = None,
         model: TransitionModel | None = None,
     ) -> None:
+        self._settings = settings
         self._stack = ExitStack()
         self._start = partial(Prover, settings, notify=notify, model=model)
         self._prover: Prover | None = None
@@ -91,7 +93,7 @@ class Worker:
         if problem.hole:
             return self._file(source), problem.hole
         if problem.text:
-            document = self._keep(problem.text, lambda: self.prover.open(source.stand_in, text=problem.text))
+            document = self._keep(problem.text, lambda: self._load(source, source.stand_in, problem.text))
             holes = document.holes()
             if not holes:
                 raise LoadError("Lean finds no hole in this row: its statement does not elaborate.")
@@ -111,9 +113,18 @@ class Worker:
                     f"{source.file} on {socket.gethostname()} is not as it was when the run began. "
                     "Put it back and the same command goes on, or give another --out."
                 )
-            return self.prover.open(Path(source.file))
+            return self._load(source, Path(source.file))
 
         return self._keep(source, load)
+
+    def _load(self, source: Source, path: Path, text: str | None = None) -> Document:
+        lean = describe_lean(find_toolchain(path, self._settings.lean))
+        if source.lean not in (None, lean):
+            raise Prover3DError(
+                f"The run uses Lean {source.lean}, but {socket.gethostname()} has {lean} for {source.file}. "
+                "Give every machine the same Lean."
+            )
+        return self.prover.open(path, text=text)
 
     def _keep(self, key: object, load: Callable[[], Document]) -> Document:
         if self._open is None or self._open[0] != key:

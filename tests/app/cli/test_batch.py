@@ -181,9 +181,7 @@ def test_a_run_resumes_after_every_kind_of_stop_with_nothing_lost_or_repeated(cl
     assert done.returncode == 0 and f"{len(kept)} of them already stored" in done.stderr
     assert stored()[: len(kept)] == kept
     assert sorted(row.problem for row in stored() if row.status == "proved") == list(range(70))
-    assert sorted(f"records/{name}" for name in os.listdir(results.parent / "records")) == sorted(
-        row.record for row in stored()
-    )
+    assert set(results.parent.glob("records/*.gz")) == {results.parent / row.record for row in stored()}
 
 
 def alive(process):
