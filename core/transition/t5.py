@@ -61,8 +61,9 @@ def starting_t5(variant: Variant, name: str | None) -> T5Network:
     weights = grown.state_dict()
     for key, weight in t5.state_dict().items():
         weights[key][: len(weight)] = weight
-        if len(weight) < len(weights[key]):
-            weights[key][len(weight) :].normal_(0, weight.std().item())
+        if len(added := weights[key][len(weight) :]):
+            # New tokens must differ as inputs, but as outputs they must not outshout the trained ones.
+            added.normal_(0, weight.std().item() * (key != "lm_head.weight")).add_(weight.mean(dim=0))
     return T5Network(config, vocabulary, grown)
 
 
