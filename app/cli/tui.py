@@ -1,0 +1,89 @@
+"""`prover3d tui`: the explorer."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from prover3d.app.cli.console import notice
+from prover3d.app.cli.options import with_search_options
+from prover3d.app.text import visible
+from prover3d.core.errors import LoadError, Prover3DError
+from prover3d.core.settings import resolve_settings
+
+if TYPE_CHECKING:
+    from prover3d.app.tui.app import Target
+
+
+@with_search_options
+def tui(
+    target: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[FILE[:LINE] | RECORD | RUN_DIR]",
+            help="A Lean file, a saved attempt, or a run. With none, choose among the saved attempts.",
+            show_default=False,
+        ),
+    ] = None,
+    list_: Annotated[
+        bool, typer.Option("--list", help="Print the saved attempts, the latest first.")
+    ] = False,
+    *,
+    flags: dict[str, Any],
+) -> None:
+    """Watch and steer a proof search, or replay a saved one."""
+    if list_:
+        return _print_saved()
+    resolve_settings(flags)
+    opened = _resolve(target, flags) if target else None
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise Prover3DError("The explorer needs a terminal. In a script or a pipe, use 'prover3d prove'.")
+    from prover3d.app.tui.app import Explorer
+
+    app = Explorer(opened, flags)
+    app.run()
+    if app.live and app.live.record and app.live.record.exists():
+        notice(
+            f"The attempt is saved. To replay it or go on: prover3d tui {shlex.quote(str(app.live.record))}"
+        )
+    if app.live and app.live.stranded and app.live.stranded.failed:
+        raise Prover3DError(app.live.stranded.reason)
+    raise typer.Exit(app.return_code or 0)
+
+
+def _resolve(target: str, flags: dict[str, Any]) -> "Target":
+    from prover3d.sessions.protocol import Open
+    from prover3d.sessions.replay import Replay
+
+    placed = None if Path(target).exists() else re.fullmatch(r"(.+):(\d+)", target)
+    path = Path(placed[1] if placed else target)
+    if path.is_dir():
+        from prover3d.sessions.runs.folder import find_runs, read_results
+
+        for run in find_runs(path):
+            read_results(run)
+        return path
+    if not path.is_file():
+        raise LoadError(f"There is no file {path}. Give a Lean file, a saved attempt or the folder of a run.")
+    if path.suffix != ".lean":
+        return Replay(path)
+    return Open(str(path.absolute()), resolve_settings(flags, near=path), int(placed[2]) if placed else None)
+
+
+def _print_saved() -> None:
+    from prover3d.sessions.saved import list_saved
+
+    for saved in list_saved():
+        status = saved.result.status if saved.result else "unfinished"
+        place = f"{saved.hole.file}:{saved.hole.line}"
+        fields = (
+            f"{saved.changed:%Y-%m-%d %H:%M}",
+            status,
+            saved.hole.theorem or "-",
+            place,
+            str(saved.path),
+        )
+        print(visible("\t".join(fields)))

@@ -1,0 +1,204 @@
+"""An attempt as a person sees it, folded from its events. The live explorer and replay share it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from prover3d.core.generate.types import Candidate
+from prover3d.core.lean.types import Verdict
+from prover3d.core.search import events
+from prover3d.core.search.events import Event, NodeStatus, Predicted, Ran, Result, Started
+from prover3d.core.search.script import Step, render
+from prover3d.core.settings import Settings
+
+
+@dataclass(slots=True, eq=False)
+class Goal:
+    id: int
+    depth: int
+    text: str
+    status: NodeStatus = "open"
+    origin: Ran | None = None
+    """The step that first made it. These steps form a tree; any other that leads here is a merge."""
+    proof: Ran | None = None
+    steps: list[Ran] = field(default_factory=list)
+    failures: list[Ran] = field(default_factory=list)
+
+    candidates: tuple[Candidate, ...] = ()
+    predicted: Predicted | None = None
+    results: dict[int, Ran] = field(default_factory=dict)
+    draws: int = 0
+    picked: tuple[int, ...] = ()
+    """In the latest draw."""
+    picked_before: frozenset[int] = frozenset()
+    chances: list[float] = field(default_factory=list)
+    """Each candidate's selection probability in the latest draw that it was part of."""
+
+    @property
+    def closed(self) -> bool:
+        return self.status in ("proved", "conditional")
+
+    @property
+    def waiting(self) -> list[int]:
+        """Picked, and not run yet."""
+        return [index for index in self.picked if index not in self.results]
+
+    def was_picked(self, index: int) -> bool:
+        return index in self.picked or index in self.picked_before
+
+
+def succeeded(step: Ran) -> bool:
+    return step.status in ("solved", "progress")
+
+
+class Attempt:
+    def __init__(self, started: Started, rest: Iterable[Event] = ()) -> None:
+        self.started = started
+        self.hole = started.hole
+        self.settings: Settings = started.settings
+        self.goals: dict[int, Goal] = {}
+        self.roots: list[Goal] = []
+        self.clock = 0.0
+        self.open_goals = 0
+        self.tactics = 0
+        self.restarts = 0
+        self.generate_seconds: float | None = None
+        self.filter_seconds: float | None = None
+        self.active: Goal | None = None
+        """Where the engine last worked."""
+        self.running: tuple[str, ...] = ()
+        """What Lean has still to run at the active goal."""
+        self.verdict: Verdict | None = None
+        self.result: Result | None = None
+        """Set while the search stands finished."""
+        self.milestones: list[Event] = [started]
+        """The few events that are worth a line in a log."""
+        self._predict_seconds = 0.0
+        for event in rest:
+            self.apply(event)
+
+    def apply(self, event: Event) -> None:
+        self.clock = event.at
+        match event:
+            case events.NodeAdded():
+                self._add(Goal(event.node, event.depth, event.text))
+            case events.Proposed():
+                goal = self.goals[event.node]
+                goal.candidates, goal.predicted = event.candidates, event.predicted
+                self.generate_seconds, self._predict_seconds = event.generate_seconds, event.predict_seconds
+            case events.Drawn():
+                self._draw(self.goals[event.node], event)
+            case events.Running():
+                self.active, self.running = self.goals[event.node], event.tactics
+                if not self.proved:
+                    self.result = None
+            case events.Ran():
+                self._record(self.goals[event.node], event)
+            case events.NodeChanged():
+                goal = self.goals[event.node]
+                self.open_goals += (event.status == "open") - (goal.status == "open")
+                goal.status = event.status
+                goal.proof = next((step for step in goal.steps if step.edge == event.edge), None)
+            case _:
+                self._mark(event)
+
+    @property
+    def proved(self) -> bool:
+        return self.verdict is not None and self.verdict.status == "proved"
+
+    @property
+    def checked_proof(self) -> str | None:
+        """The text for the hole, once Lean has accepted a script with no goal left."""
+        accepted = self.verdict is not None and self.verdict.status != "rejected"
+        return self.verdict.proof if self.verdict and accepted else None
+
+    def parent(self, goal: Goal) -> Goal | None:
+        return self.goals[goal.origin.node] if goal.origin else None
+
+    def path(self, goal: Goal) -> Iterator[Ran]:
+        """The steps that led to a goal, the last first."""
+        while goal.origin:
+            yield goal.origin
+            goal = self.goals[goal.origin.node]
+
+    def plan(self, at: Goal, last: Ran | None = None) -> dict[int, Ran | None]:
+        """The step that the script takes at each of its goals, in the script's order; None for `sorry`.
+
+        A closed goal gets its proof. Otherwise the script leads to `at`, takes `last` there, and on the
+        other branches follows the latest steps that were taken by hand.
+        """
+        lead: dict[int, Ran | None] = {step.node: step for step in self.path(at)} | {at.id: last}
+        plan: dict[int, Ran | None] = {}
+
+        def visit(goal: Goal, above: frozenset[int]) -> None:
+            if goal.id in plan:
+                return
+            by_hand = next((step for step in reversed(goal.steps) if step.by_hand), None)
+            step = goal.proof if goal.status == "proved" else lead.get(goal.id, by_hand) or goal.proof
+            above |= {goal.id}
+            # Merged goals can close a loop.
+            plan[goal.id] = step = step if step and above.isdisjoint(step.children) else None
+            for child in step.children if step else ():
+                visit(self.goals[child], above)
+
+        for root in self.roots:
+            visit(root, frozenset())
+        return plan
+
+    def scripts(self, at: Goal, last: Ran | None = None) -> tuple[str, ...]:
+        """The script of `plan` for each root."""
+        plan = self.plan(at, last)
+
+        def build(node: int) -> Step | None:
+            step = plan[node]
+            return Step(step.tactic, tuple(map(build, step.children))) if step else None
+
+        return tuple(render(build(root.id)) for root in self.roots)
+
+    def next_goal(self, step: Ran) -> Goal | None:
+        """Where a person goes on after a step: its first open goal, or the next one of the script."""
+        plan = self.plan(self.goals[step.node], step)
+        left = [node for node, taken in plan.items() if taken is None]
+        nodes = [node for node in step.children if not self.goals[node].closed] or left
+        return self.goals[nodes[0]] if nodes else None
+
+    def _add(self, goal: Goal) -> None:
+        self.goals[goal.id] = goal
+        self.open_goals += 1
+        if goal.depth == 0:
+            self.roots.append(goal)
+
+    def _draw(self, goal: Goal, drawn: events.Drawn) -> None:
+        goal.picked_before |= {index for index in goal.picked if index in goal.results}
+        earlier = goal.chances or drawn.probabilities
+        goal.chances = list(drawn.probabilities)
+        for index in goal.results:
+            goal.chances[index] = earlier[index]
+        goal.picked = drawn.picked
+        goal.draws += 1
+        self.filter_seconds = self._predict_seconds + drawn.seconds
+
+    def _record(self, goal: Goal, step: Ran) -> None:
+        self.tactics += 1
+        self.running = () if step.status == "solved" and not step.rests_on else self.running[1:]
+        (goal.steps if succeeded(step) else goal.failures).append(step)
+        if step.candidate is not None:
+            goal.results[step.candidate] = step
+        for node in step.children:
+            child = self.goals[node]
+            if child.origin is None and child.depth > 0:
+                child.origin = step
+        if step.by_hand or step.status == "crashed":
+            self.milestones.append(step)
+
+    def _mark(self, event: Event) -> None:
+        self.milestones.append(event)
+        match event:
+            case events.Configured():
+                self.settings = event.settings
+            case events.Checked() if not self.proved:
+                if event.verdict.status != "rejected" or self.checked_proof is None:
+                    self.verdict = event.verdict
+            case events.Restarted():
+                self.restarts += 1
+            case events.Finished():
+                self.result, self.running = event.result, ()

@@ -1,0 +1,68 @@
+"""The engine's process. Commands come on standard input, and reports leave on standard output."""
+
+import os
+import queue
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from typing import NoReturn
+
+import msgspec
+
+from prover3d.core.gpu import gpu_status, no_gpu_reason
+from prover3d.sessions.protocol import Cancel, Command, Gauges, Report
+from prover3d.sessions.workbench import Workbench
+
+_GAUGE_SECONDS = 1.0
+
+
+class Server:
+    def __init__(self) -> None:
+        # Whatever a library prints must not land among the reports.
+        self._reports = os.fdopen(os.dup(1), "wb")
+        os.dup2(2, 1)
+        self._sending = threading.Lock()
+        self._inbox: queue.SimpleQueue[Command] = queue.SimpleQueue()
+        self._bench = Workbench(self._send, wanted=lambda: not self._inbox.empty())
+
+    def serve(self) -> NoReturn:
+        for job in (self._listen, self._gauge):
+            threading.Thread(target=job, daemon=True).start()
+        while True:
+            if self._bench.searching and self._inbox.empty():
+                self._bench.go_on()
+            else:
+                self._bench.serve(self._inbox.get())
+
+    def _send(self, report: Report) -> None:
+        with self._sending, suppress(BrokenPipeError):  # `_listen` sees the explorer's end.
+            self._reports.write(msgspec.json.encode(report) + b"\n")
+            self._reports.flush()
+
+    def _listen(self) -> NoReturn:
+        try:
+            for line in sys.stdin.buffer:
+                command = msgspec.json.decode(line, type=Command)
+                if isinstance(command, Cancel):
+                    self._bench.cancel()
+                self._inbox.put(command)
+            self._bench.journal.close()
+        finally:
+            # The main thread may be deep in Lean or torch. Lean's worker ends with our pipe to it, and any
+            # compiler that we started is in our group.
+            if os.getpgrp() == os.getpid():
+                os.killpg(0, signal.SIGKILL)
+            os._exit(0)
+
+    def _gauge(self) -> NoReturn:
+        while True:
+            gpu = max(gpu_status(), key=lambda gpu: gpu.load or 0, default=None)
+            text = str(gpu) if gpu else f"no GPU: {no_gpu_reason()}"
+            self._send(Gauges(self._bench.device, text, gpu.load if gpu else None, self._bench.lean_memory()))
+            time.sleep(_GAUGE_SECONDS)
+
+
+if __name__ == "__main__":
+    Server().serve()

@@ -1,0 +1,230 @@
+"""What the screens show and how they answer keys, on records written here."""
+
+import random
+
+import msgspec
+import pytest
+from textual import events
+from textual.color import Color
+
+from prover3d.app.tui import keys
+from prover3d.app.tui.dialogs import Confirmation
+from prover3d.app.tui.outline import Outline, above, goal_item, step_item
+from prover3d.core.generate.types import Candidate
+from prover3d.core.lean.types import Hole, Verdict
+from prover3d.core.search.events import (
+    Checked,
+    Drawn,
+    NodeAdded,
+    NodeChanged,
+    Predicted,
+    Proposed,
+    Ran,
+    Running,
+    Started,
+)
+from prover3d.core.settings import Settings
+from prover3d.sessions.attempt import Attempt
+from prover3d.sessions.protocol import Gauges, Reviewed
+from prover3d.sessions.records import RecordWriter
+from prover3d.sessions.replay import Replay
+from prover3d.sessions.runs.folder import Row
+from prover3d.themes.palettes import THEMES
+from prover3d.themes.roles import Roles
+
+HOSTILE = "[foo] xs[i] [/x] :a: \x1b[31m"
+SHOWN = "[foo] xs[i] [/x] :a: \\x1b[31m"
+
+
+def started(name="t"):
+    return Started(0, Hole("T.lean", 2, 2, 2, 7, name, "tactic"), Settings(), "4.33.0", "")
+
+
+def ran(edge, node, tactic, children=(), status=None, candidate=None, message=""):
+    status = status or ("progress" if children else "solved")
+    return Ran(0, edge, node, candidate, tactic, status, 0.003, tuple(children), message, (), False)
+
+
+def story(text="x"):
+    """A split, a proved branch, a merge and a failure."""
+    tactics = (f"simp {text}", "cases n", "omega", "rfl")
+    # The last lies next to the first.
+    embeddings = bytes([127, 0, 0, 0, 127, 0, 0, 0, 127, 120, 40, 0])
+    predicted = Predicted([0.21, 0.1, 0.58, 0.9], [0.004] * 4, [0.3] * 4, embeddings)
+    return [
+        started(text),
+        NodeAdded(0, 0, 0, f"h : {text}\n⊢ a + b = c", 1),
+        Proposed(0, 0, tuple(Candidate(t, -i, text) for i, t in enumerate(tactics)), predicted, 0.009, 0.003),
+        Drawn(0, 0, (0, 1), [0.71, 0.66, 0.39, 0.24], 0.001),
+        Running(0, 0, tactics[:2]),
+        ran(0, 0, tactics[0], status="error", candidate=0, message=f"no: {text}"),
+        NodeAdded(0, 1, 1, f"case zero\nh : {text}\n⊢ a + 0 = c", 1),
+        NodeAdded(0, 2, 1, f"case succ\n⊢ {text}", 1),
+        ran(1, 0, "cases n", (1, 2), candidate=1),
+        Running(0, 1, ("rfl",)),
+        ran(2, 1, f"rfl {text}"),
+        NodeChanged(0, 1, "proved", 2),
+        Running(0, 0, ("skip",)),
+        ran(3, 0, "skip", (2,)),
+        Checked(0, Verdict("rejected", "", text), 0.1),
+    ]
+
+
+@pytest.fixture
+def record(tmp_path):
+    def record(happened):
+        with RecordWriter(tmp_path / "attempt.jsonl.gz") as write:
+            for event in happened:
+                write(event)
+        return Replay(tmp_path / "attempt.jsonl.gz")
+
+    return record
+
+
+async def test_text_stays_text_in_every_widget(explore, record):
+    async with explore(record(story(HOSTILE)), size=(240, 50)) as user:
+        screen = user.app.screen
+        await user.press("3", "/", *"simp", "enter")
+        await user.press("1", "j", "j", "j", "3")
+        await user.press("u", "u", "3")
+        for pane in (screen.headline, *screen.deck.panes.values()):
+            if pane is screen.deck.script:
+                continue
+            text = " ".join(pane.render_line(y).text.strip() for y in range(pane.size.height))
+            assert (SHOWN[:9] if pane is screen.deck.map else SHOWN) in text, pane
+        await user.press("1", "j", "j")
+        assert f"rfl {SHOWN}" in screen.deck.script.render_line(1).text
+
+        screen.tell(f"told {HOSTILE}")
+        await user.see(f"told {SHOWN}", patience=5)
+        await user.press("/")
+        screen.prompt.input.post_message(events.Paste(f"{HOSTILE}\nmore"))
+        await user.see(f"find>  {SHOWN}⏎more", patience=5)
+        assert "\x1b" not in user.screen
+
+        review = Reviewed((), Verdict("conditional", "", HOSTILE), f"--- a\n+++ a\n+{HOSTILE}")
+        await user.app.push_screen(Confirmation(HOSTILE, review))
+        await user.until(lambda: user.screen.count(SHOWN) >= 3, patience=5)
+        assert f"Write {SHOWN}?" in user.screen
+        assert f"+ {SHOWN}" in user.screen
+
+
+async def test_the_panes_explain_the_search(explore, record):
+    async with explore(record(story())) as user:
+        rows = [" ".join(row.split()) for row in user.screen.split("\n")]
+        assert any("● simp x 0.0 21% 4ms ━━━╸─ 0.71 ✗ error 3ms" in row for row in rows)
+        assert any("↪ skip = #2" in row for row in rows)
+        assert "▸ ✗ 1 failed" in user.screen
+
+        await user.press("3", "G")
+        assert "not picked, with a chance of 0.24" in user.screen
+        assert "most like simp x  picked, cosine 0.95" in user.screen
+        await user.press("g")
+        assert "Lean      no: x" in user.screen
+        await user.press(">", ">", ">", ">")
+        assert user.app.screen.deck.candidates.order == [1, 0, 2, 3]
+        await user.press("6")
+        assert "◆ cases n" in user.screen or "cases n ◆" in user.screen
+
+        await user.press("1", "j", "j", "F")
+        assert "- ⊢ a + b = c" in user.screen
+        assert "+ ⊢ a + 0 = c" in user.screen
+        assert "✗ simp x" in user.screen
+        await user.press("d")
+        assert "⊢ a + b = c" not in user.screen
+        await user.press("/", *"skip", "enter")
+        await user.press("enter")
+        assert user.app.screen.deck.outline.selected.key == ("goal", 2)
+
+        user.app.screen.status.measure(Gauges("cuda:0", "H100, 63% load, 3.1 of 80.0 GiB", 63, 2**29))
+        user.app.screen.show_bars()
+        await user.see("model on cuda:0 │ H100, 63% load, 3.1 of 80.0 GiB ▆", patience=5)
+        assert "generate 9ms, filter 4ms" in user.screen
+
+
+async def test_a_small_terminal_keeps_the_goal_and_no_key_breaks_it(explore, record):
+    async with explore(record(story()), size=(80, 24)) as user:
+        for number in "134567":
+            await user.press(number)
+            assert "⊢ a + b = c" in user.screen
+        groups = [keys.MOVING, keys.TREE, keys.CANDIDATES, keys.VIEW, keys.REPLAY, keys.PANES]
+        known = [binding.key.partition(",")[0] for group in groups for binding in group]
+        rng = random.Random(0)
+        for size in ((200, 50), (20, 6), (110, 32)):
+            await user.pilot.resize_terminal(*size)
+            for _ in range(8):
+                await user.press(*rng.choices([key for key in known if key != "slash"], k=12), "tab")
+        await user.press("escape", "?")
+        await user.see("Go on live from the end", patience=5)
+
+
+def test_every_row_of_a_random_graph_can_be_reached():
+    rng = random.Random(1)
+    attempt = Attempt(started(), [NodeAdded(0, 0, 0, "⊢ a", 1)])
+    steps = []
+    for edge in range(150):
+        node, children = rng.randrange(len(attempt.goals)), []
+        for _ in range(rng.choice((0, 1, 1, 2, 3))):
+            if rng.random() < 0.7:
+                attempt.apply(NodeAdded(0, len(attempt.goals), attempt.goals[node].depth + 1, "⊢ b", 1))
+            children.append(len(attempt.goals) - 1)  # If it is not new, this is a merge.
+        steps.append(ran(edge, node, "t", children, None if children else "error"))
+        attempt.apply(steps[-1])
+    for item in [*map(goal_item, attempt.goals.values()), *(step_item(attempt, step) for step in steps)]:
+        shown = [row.item for row in Outline().rows(attempt, item)]
+        assert item in shown
+        assert all(holder in shown for holder in above(attempt, item))
+        assert attempt.scripts(item.goal)
+
+
+async def test_a_theme_from_the_palette_is_remembered(explore, record):
+    async with explore(record(story())) as user:
+        await user.press("ctrl+p")
+        await user.press(*"theme high")
+        await user.see("Theme: high-contrast", patience=5)
+        await user.until(lambda: "Theme: light" not in user.screen, patience=5)
+        await user.press("enter")
+        await user.until(lambda: user.app.theme == "high-contrast", patience=5)
+        for theme in user.app.available_themes.values():
+            assert Roles(theme.to_color_system().generate() | theme.variables)["good cursor"].bgcolor
+    async with explore(None) as user:
+        assert user.app.theme == "high-contrast"
+        assert user.app.screen.styles.background == Color(0, 0, 0)
+        assert "No attempt is saved yet" in user.screen
+
+
+@pytest.mark.parametrize("theme", THEMES, ids=lambda theme: theme.name)
+def test_text_stands_out_from_its_background(theme):
+    def luminance(colour):
+        parts = [
+            c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4
+            for c in Color.parse(colour).normalized
+        ]
+        return 0.05 + 0.2126 * parts[0] + 0.7152 * parts[1] + 0.0722 * parts[2]
+
+    texts = [theme.foreground, *(value for name, value in theme.variables.items() if "border" not in name)]
+    for text in texts:
+        for back in (theme.background, theme.panel):
+            low, high = sorted((luminance(text), luminance(back)))
+            assert high / low >= (7 if theme.name == "high-contrast" else 4.5), text
+
+
+async def test_a_run_is_browsed_and_its_attempts_open(explore, record, tmp_path):
+    name = record(story()).path.name
+    rows = [
+        Row(file="T.lean", line=2, column=2, theorem=HOSTILE, status="failed", record=name),
+        Row(file="T.lean", line=9, column=2, theorem="broken", status="error", reason="Bad row", problem=1),
+    ]
+    (tmp_path / "manifest.json").write_text("{}")
+    (tmp_path / "results.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(rows))
+    async with explore(tmp_path) as user:
+        assert SHOWN in user.screen
+        await user.press("enter")
+        await user.see("REPLAY", patience=5)
+        await user.press("L")
+        await user.see("cannot go on live", patience=5)
+        await user.press("escape")
+        await user.press("/", *"error")
+        assert "1 of 2 rows" in user.screen
+        await user.press("enter")
+        await user.see("never started: Bad row", patience=5)
