@@ -1,6 +1,6 @@
 """LeanDojo behind the Lean seam, for repositories pinned to the older toolchains that it supports.
 
-LeanDojo gives printed states only, so goals are never split and a `Shape` is always empty. Its check
+LeanDojo gives printed states only, so a tactic's goals always stay one state. Its check
 is that the file compiles with no `sorry` in the theorem: it does not look at axioms.
 """
 
@@ -92,6 +92,12 @@ class DojoSite:
         """The state and tactic that first gave each state, by which it is made again after a restart."""
         self.roots = (self._start(),)
 
+    def configure(self, *, whole: bool, repeatable: bool) -> None:
+        """States are whole anyway, and seconds are the only limit that LeanDojo has."""
+
+    def statements(self) -> list[tuple[str, str]]:
+        raise Prover3DError("LeanDojo does not list the lemmas in scope. Use a model with no retriever.")
+
     def run(
         self, state: State, tactics: Sequence[str], limit: Callable[[], float], *, trusted: bool = False
     ) -> Iterator[Outcome]:
@@ -101,7 +107,7 @@ class DojoSite:
                 continue
             outcome = self._try(state, self._revive(state.key), tactic, limit())
             yield outcome
-            if outcome.status == "solved":
+            if outcome.closes:
                 return
 
     def check(self, scripts: Sequence[str], limit: float) -> Verdict:

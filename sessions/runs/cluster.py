@@ -1,4 +1,4 @@
-"""Workers as actors on a Ray cluster. A node with a GPU holds one copy of the model for all of them."""
+"""Workers as actors on a Ray cluster. A node with a GPU holds one copy of each model for them all."""
 
 import itertools
 import logging
@@ -6,27 +6,17 @@ import os
 import signal
 import socket
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from prover3d.core.errors import Prover3DError
-from prover3d.core.generate.types import Candidate
 from prover3d.core.settings import Settings
-from prover3d.core.transition.types import Predictions, TransitionModel
 from prover3d.sessions.runs.jobs import Fatal, Job, Lost, Reply
-
-Loader = Callable[[str | None, str], TransitionModel]
+from prover3d.sessions.runs.sharing import Host, Loader, borrow, load_for_gpu
 
 _PATIENCE = 30.0
-
-
-def _load_model(folder: str | None, device: str) -> TransitionModel:
-    from prover3d.core.transition.load import load_model
-
-    return load_model(folder, device)
 
 
 class RayPool:
@@ -38,7 +28,7 @@ class RayPool:
         settings: Settings,
         size: int | None,
         tell: Callable[[str], None],
-        load: Loader = _load_model,
+        load: Loader = load_for_gpu,
     ) -> None:
         self._ray = ray = _connect(address)
         self._settings, self._tell, self._load = settings, tell, load
@@ -100,11 +90,11 @@ class RayPool:
         if node not in self._hosts:
             self._hosts[node] = None
             gpu = any(one["NodeID"] == node and one["Resources"].get("GPU") for one in self._ray.nodes())
-            if gpu and self._settings.device != "cpu" and self._settings.filter in ("dpp", "quality"):
+            if gpu and self._settings.device != "cpu":
                 here = self._ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node, soft=False)
                 host = self._ray.remote(
                     num_cpus=0, scheduling_strategy=here, max_restarts=-1, max_task_retries=2
-                )(_ModelHost)
+                )(_RemoteHost)
                 self._hosts[node] = host.remote(self._settings, Path.cwd(), self._load)
         return self._hosts[node]
 
@@ -160,54 +150,15 @@ class _RemoteWorker:
 
         if self._worker is None:
             try:
-                self._worker = Worker(self._settings, model=host and _SharedModel.of(host))
+                model, generator = borrow(host) if host else (None, None)
             except Prover3DError as error:
                 return Fatal(str(error))
+            self._worker = Worker(self._settings, model=model, generator=generator)
         reply: Reply = self._worker.work(job)
         return reply
 
 
-class _ModelHost:
+class _RemoteHost(Host):
     def __init__(self, settings: Settings, folder: Path, load: Loader) -> None:
         _enter(folder)
-        self._load = partial(load, settings.model, settings.device)
-        self._model: TransitionModel | None = None
-
-    def model(self) -> TransitionModel:
-        self._model = self._model or self._load()
-        return self._model
-
-    def device(self) -> str:
-        return self.model().device
-
-    def predict(self, goal: str, theorem: str | None, candidates: Sequence[Candidate]) -> Predictions:
-        return self.model().predict(goal, theorem, candidates)
-
-
-class _SharedModel:
-    """The node's copy, as one worker sees it."""
-
-    def __init__(self, host: Any, device: str) -> None:
-        self._host, self.device = host, device
-
-    @classmethod
-    def of(cls, host: Any) -> "_SharedModel | None":
-        """None for a model that stays on the CPU, where workers would only queue for one core."""
-        device = _ask(host.device.remote())
-        return None if device == "cpu" else cls(host, device)
-
-    def predict(self, goal: str, theorem: str | None, candidates: Sequence[Candidate]) -> Predictions:
-        predictions: Predictions = _ask(self._host.predict.remote(goal, theorem, candidates))
-        return predictions
-
-
-def _ask(call: Any) -> Any:
-    import ray
-
-    try:
-        return ray.get(call)
-    except ray.exceptions.RayTaskError as error:
-        raise error.cause from None
-    except ray.exceptions.RayError:
-        # The node is going down. Dying with it has the attempt made again, and not stored as an error.
-        os._exit(1)
+        super().__init__(settings, load)

@@ -124,6 +124,8 @@ def prepare(folder: Path, manifest: Manifest) -> None:
     """Make a claimed folder ready for `append`."""
     with _writing(folder):
         (folder / "records").mkdir(exist_ok=True)
+        for part in [*folder.glob(".*.part"), *folder.glob("records/.*.part")]:
+            part.unlink()
         with (folder / RESULTS).open("a+b") as results:
             results.seek(0)
             last = b""

@@ -13,6 +13,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from prover3d.core.errors import LoadError, Prover3DError
+from prover3d.core.generate.types import Generator
 from prover3d.core.lean.dojo import DojoDocument
 from prover3d.core.lean.toolchain import find_toolchain
 from prover3d.core.lean.types import Document, Hole
@@ -34,10 +35,11 @@ class Worker:
         settings: Settings,
         notify: Callable[[str], None] | None = None,
         model: TransitionModel | None = None,
+        generator: Generator | None = None,
     ) -> None:
         self._settings = settings
         self._stack = ExitStack()
-        self._start = partial(Prover, settings, notify=notify, model=model)
+        self._start = partial(Prover, settings, notify=notify, model=model, generator=generator)
         self._prover: Prover | None = None
         self._open: tuple[object, Document] | None = None
 

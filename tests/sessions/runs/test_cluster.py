@@ -13,11 +13,12 @@ import pytest
 
 from prover3d.sessions.runs.folder import read_results
 
-# Two workers on the node with a GPU, and a model that notes each process that loads it.
+# Two workers on the node with a GPU, and models that note each process that loads them.
 SHARING = """
 import os, sys
 import numpy as np
 from prover3d.app.cli.main import main
+from prover3d.core.generate.types import Candidate
 from prover3d.core.transition.types import Predictions
 from prover3d.sessions.runs import cluster
 
@@ -25,15 +26,19 @@ notes = sys.argv.pop(1)
 
 class Model:
     device = "cuda:0"
-    def __init__(self, folder, device):
-        with open(notes, "a") as file:
-            print(os.getpid(), file=file)
+    def propose(self, query):
+        return [Candidate("rfl", -1.0), Candidate("skip", -2.0), Candidate("done", -3.0)]
     def predict(self, goal, theorem, candidates):
         n = len(candidates)
         return Predictions(np.eye(n), np.full(n, 0.25), np.full(n, 0.01), np.full(n, 0.1))
 
+def load(settings):
+    with open(notes, "a") as file:
+        print(os.getpid(), file=file)
+    return Model(), Model()
+
 pool = cluster.RayPool
-cluster.RayPool = lambda *arguments: pool(*arguments, load=Model)
+cluster.RayPool = lambda *arguments: pool(*arguments, load=load)
 main()
 """
 
@@ -113,7 +118,9 @@ def test_the_workers_of_a_node_share_one_copy_of_a_gpu_model(arguments, tmp_path
     done = subprocess.run([*command, "--sample", "20"], capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
     assert len((tmp_path / "loads").read_text().split()) == 1
-    bins = [one for row in read_results(tmp_path / "run") for one in row.measures.error_bins]
+    rows = read_results(tmp_path / "run")
+    assert all(row.status == "proved" and row.candidates_generated == 3 for row in rows)
+    bins = [one for row in rows for one in row.measures.error_bins]
     assert len(bins) == 20 and all(one.predicted == pytest.approx(0.75 * one.count) for one in bins)
 
 
