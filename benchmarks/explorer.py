@@ -102,7 +102,7 @@ def key_times(file: Path, goals: int, presses: int, options: list[str]) -> list[
         terminal.press("s")
         while int(terminal.expect(r"([\d,]+) goals, ")[1].replace(b",", b"")) < goals:
             terminal.press("")
-        terminal.press("g")
+        terminal.press("g")  # The search has put the focus on the tree.
         for press in range(presses):
             terminal.drain(0.1)
             began = time.perf_counter()

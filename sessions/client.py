@@ -85,4 +85,5 @@ class Engine:
         self.activity = Activity("idle", self._sent)
         self._output.seek(0)
         last_words = self._output.read()[-2000:].decode(errors="replace")
-        return Stranded(f"The engine stopped with status {self._process.returncode}.\n{last_words}".strip())
+        news = f"The engine stopped with status {self._process.returncode}. Every step so far is saved."
+        return Stranded(f"{last_words}\n{news}".strip())

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from contextlib import suppress
 from typing import NoReturn
 
@@ -30,11 +31,16 @@ class Server:
     def serve(self) -> NoReturn:
         for job in (self._listen, self._gauge):
             threading.Thread(target=job, daemon=True).start()
-        while True:
-            if self._bench.searching and self._inbox.empty():
-                self._bench.go_on()
-            else:
-                self._bench.serve(self._inbox.get())
+        try:
+            while True:
+                if self._bench.searching and self._inbox.empty():
+                    self._bench.go_on()
+                else:
+                    self._bench.serve(self._inbox.get())
+        except BaseException:
+            # A normal exit would abort on the lock that `_listen` holds, and bury this traceback.
+            traceback.print_exc()
+            os._exit(1)
 
     def _send(self, report: Report) -> None:
         with self._sending, suppress(BrokenPipeError):  # `_listen` sees the explorer's end.

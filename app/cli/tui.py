@@ -45,9 +45,9 @@ def tui(
 
     app = Explorer(opened, flags)
     app.run()
-    if app.live and app.live.record and app.live.record.exists():
+    if app.live and app.live.worked_on and app.live.worked_on.exists():
         notice(
-            f"The attempt is saved. To replay it or go on: prover3d tui {shlex.quote(str(app.live.record))}"
+            f"The attempt is saved. To replay it or go on: prover3d tui {shlex.quote(str(app.live.worked_on))}"
         )
     if app.live and app.live.stranded and app.live.stranded.failed:
         raise Prover3DError(app.live.stranded.reason)

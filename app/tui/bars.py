@@ -72,7 +72,9 @@ class Status(Bar):
         if gauges:
             spark = "".join("▁▂▃▄▅▆▇█"[min(7, load * 8 // 100)] for load in self._loads)
             devices = [
-                [("model ", "muted"), (f"on {gauges.device}" if gauges.device else "not loaded", "")],
+                [("model on ", "muted"), (gauges.device, "")]
+                if gauges.device
+                else [("no model in use", "muted")],
                 [(gauges.gpu, "" if spark else "muted"), (spark and f" {spark}", "main")],
             ]
         latency: Line = []

@@ -47,8 +47,8 @@ BY_HAND = [
     _key("r", "run_picked", "Run the picked candidates", "Run picked"),
     _key("R", "draw", "Draw again"),
     _key("e", "edit", "Edit this candidate, then run it"),
-    _key("c", "configure", "Change the filter, K, θ and the weights", "Tune"),
 ]
+TUNING = [_key("c", "configure", "Change the filter, K, θ and the weights, with the arrows", "Tune")]
 FILE = [
     _key("w", "write", "Check the script, see the diff, and write it", "Write"),
     _key("o", "holes", "Choose a hole", "Holes"),
@@ -82,5 +82,11 @@ ANYWHERE = [
 
 Groups = dict[str, list[Binding]]
 _SHARED: Groups = {"Looking": VIEW, "Tree": TREE, "Candidates": CANDIDATES, "Moving": MOVING}
-LIVE_HELP: Groups = {"Search": SEARCH, "By hand": BY_HAND, "File": FILE, **_SHARED, "Anywhere": ANYWHERE}
+LIVE_HELP: Groups = {
+    "Search": SEARCH + TUNING,
+    "By hand": BY_HAND,
+    "File": FILE,
+    **_SHARED,
+    "Anywhere": ANYWHERE,
+}
 REPLAY_HELP: Groups = {"Replay": REPLAY, **_SHARED, "Anywhere": ANYWHERE}

@@ -33,8 +33,15 @@ _SEARCH_FRAME_SECONDS = 0.2
 
 
 class LiveScreen(AttemptScreen):
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.SEARCH, *keys.BY_HAND, *keys.FILE, *AttemptScreen.SHARED]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *keys.SEARCH,
+        *keys.BY_HAND,
+        *keys.FILE,
+        *keys.TUNING,
+        *AttemptScreen.SHARED,
+    ]
     HELP_GROUPS = keys.LIVE_HELP
+    FIRST_PANE = layout.CANDIDATES
 
     def __init__(self, opening: Open) -> None:
         super().__init__(opening.settings)
@@ -42,6 +49,8 @@ class LiveScreen(AttemptScreen):
         self.engine: Engine | None = None
         self.loaded = protocol.Loaded((), ())
         self.record: Path | None = None
+        self.worked_on: Path | None = None
+        """The latest record that has a step of its own. The others are not kept."""
         self.stranded: protocol.Stranded | None = None
         self.ready = False
         """Whether the attempt on the screen is the one that the engine stands at."""
@@ -134,8 +143,8 @@ class LiveScreen(AttemptScreen):
                 self._begin(Attempt(report))
             case protocol.Entered():
                 self.record, self.ready = Path(report.record), True
-                if self.attempt:
-                    self.attempt.active = None
+                if self.attempt and self.deck.outline.following:
+                    self._return_to_work(self.attempt)
             case protocol.Written():
                 self.writing = False
                 self.tell(f"Wrote {report.hole.theorem or 'the proof'} to {Path(self.opening.path).name}.")
@@ -162,6 +171,13 @@ class LiveScreen(AttemptScreen):
         if attempt:
             self.tuner.show(attempt.settings)
 
+    def _return_to_work(self, attempt: Attempt) -> None:
+        """In a restored attempt, go where the last step by hand had led."""
+        attempt.active = None
+        steps = [event for event in attempt.milestones if isinstance(event, Ran) and succeeded(event)]
+        if steps and not attempt.proved and (goal := attempt.next_goal(steps[-1])):
+            self.deck.outline.go_to(goal_item(goal))
+
     def _strand(self, report: protocol.Stranded) -> None:
         self._begin(None)
         self.stranded = report
@@ -171,6 +187,7 @@ class LiveScreen(AttemptScreen):
         self.deck.goal.tell(*lines, [], [("E edits the file, ctrl+r loads it again, q quits.", "muted")])
 
     def _react(self, attempt: Attempt, event: Ran | Finished | Restarted) -> None:
+        self.worked_on = self.record
         match event:
             case Ran() if event.by_hand and self._typed:
                 self._after_hand_step(attempt, event)
@@ -187,6 +204,7 @@ class LiveScreen(AttemptScreen):
         self._typed.popleft()
         message = " ".join(step.message.split())
         self.prompt.say([*tactic(step.tactic), ("  ", ""), words.outcome(step), (f"  {message}", "")])
+        self.deck.detail.failure = None if succeeded(step) else step
         if succeeded(step):
             goal = attempt.next_goal(step)
             self.deck.outline.go_to(goal_item(goal) if goal else step_item(attempt, step))
@@ -268,6 +286,8 @@ class LiveScreen(AttemptScreen):
         self.app.clear_notifications()
         self._send(command)
         self.follow()
+        if isinstance(command, protocol.Search) and not self.deck.zoomed:
+            self.deck.go_to(layout.TREE)
 
     def action_cancel(self) -> None:
         self.searching = False

@@ -93,6 +93,9 @@ class Picker(Screen[None], Generic[Value]):
     def on_input_changed(self, event: Input.Changed) -> None:
         self.table.narrow(event.value)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "narrow" or self.focused is not self._input
+
     def action_narrow(self) -> None:
         self.set_focus(self._input)
 

@@ -17,7 +17,7 @@ from prover3d.app.tui.widgets import Bar
 class LeanInput(Input):
     """An input with backslash abbreviations. `⏎` stands for a line break."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "complete", "Complete", show=False)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("tab", "complete", "Complete")]
 
     def __init__(self, placeholder: str = "") -> None:
         super().__init__(placeholder=placeholder, select_on_focus=False)
@@ -34,6 +34,13 @@ class LeanInput(Input):
     def insert_text_at_cursor(self, text: str) -> None:
         self.replace(typed(self.before_cursor, text), 0, self.cursor_position)
 
+    async def on_key(self, event: events.Key) -> None:
+        # Left to itself, a bound key such as enter acts only after the letters that were typed behind it.
+        active = None if event.is_printable else self.screen.active_bindings.get(event.key)
+        if active and active.node is self:
+            event.prevent_default().stop()
+            await self.app.run_action(active.binding.action, active.node)
+
     def _on_paste(self, event: events.Paste) -> None:
         # Input itself would keep only the first line.
         self.replace(flat("\n".join(event.text.strip().splitlines())), *self.selection)
@@ -45,12 +52,13 @@ class LeanInput(Input):
     async def action_submit(self) -> None:
         self.action_complete()
         await super().action_submit()
+        self.clear()
 
 
 class Prompt(Vertical):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up", "recall(-1)", "History", key_display="↑ ↓"),
-        Binding("down", "recall(1)", show=False),
+        Binding("up", "recall(-1)", "History", key_display="↑ ↓", priority=True),
+        Binding("down", "recall(1)", show=False, priority=True),
         Binding("escape", "screen.back", "Leave", priority=True),
     ]
 
@@ -99,8 +107,6 @@ class Prompt(Vertical):
         if text and history[-1:] != [text]:
             history.append(text)
         self._place = len(history)
-        # Keys that came after Enter have reached the input already.
-        self.input.set_text(self.input.value.removeprefix(event.value))
         self._submit(text)
 
     def action_recall(self, by: int) -> None:

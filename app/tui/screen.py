@@ -23,6 +23,7 @@ from prover3d.sessions.attempt import Attempt
 class AttemptScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
     HELP_GROUPS: ClassVar[keys.Groups]
+    FIRST_PANE: ClassVar[int] = layout.TREE
     SHARED: ClassVar[list[BindingType]] = [
         *keys.VIEW,
         *keys.PANES,
@@ -64,7 +65,7 @@ class AttemptScreen(Screen[None], inherit_bindings=False):
         self.deck.history.messages += [(at, [(line, role)]) for line in text.split("\n")]
 
     def on_mount(self) -> None:
-        self.deck.go_to(layout.TREE)
+        self.deck.go_to(self.FIRST_PANE)
         self.tuner.show(self.tuner.settings)
         self._fit_bars()
 
@@ -77,6 +78,7 @@ class AttemptScreen(Screen[None], inherit_bindings=False):
         self.tuner.display = self.app.size.height >= 32 or self.focused is self.tuner
 
     def on_rows_moved(self) -> None:
+        self.deck.detail.failure = None
         if self.deck.candidates.held:
             self.deck.outline.stop_following()
         self.deck.update()
@@ -87,7 +89,8 @@ class AttemptScreen(Screen[None], inherit_bindings=False):
             self._fit_bars()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "next_pane" or self.focused is not self.prompt.input
+        # Textual does not see that an input takes the slash.
+        return action not in ("next_pane", "find") or self.focused is not self.prompt.input
 
     def action_pane(self, number: int) -> None:
         self.deck.go_to(number)
@@ -168,10 +171,11 @@ class AttemptScreen(Screen[None], inherit_bindings=False):
 
     def _find(self, text: str) -> None:
         self._wanted = text or self._wanted
-        pane = self.deck.candidates if self.deck.current == layout.CANDIDATES else self.deck.outline
+        in_tree = self.deck.current != layout.CANDIDATES or self._wanted.startswith("#")
+        pane = self.deck.outline if in_tree else self.deck.candidates
         if self._wanted and pane.find(self._wanted):
             self.prompt.display = False
-            self.deck.go_to(layout.TREE if pane is self.deck.outline else layout.CANDIDATES)
+            self.deck.go_to(layout.TREE if in_tree else layout.CANDIDATES)
         else:
             self.prompt.say([(f"Nothing holds “{self._wanted}”.", "bad")])
 

@@ -18,10 +18,14 @@ class DetailPane(Page):
     HANG = 11
     of_step = False
     """Whether to explain the step in the tree, or else the candidate under the cursor."""
+    failure: Ran | None = None
+    """A step by hand that has just failed. It is explained until the cursor moves."""
 
     def show(self, selection: Selection) -> None:
         goal, index, step = selection.goal, selection.candidate, selection.step
-        if step and (self.of_step or index is None):
+        if self.failure and self.failure in goal.failures:
+            step, index = self.failure, self.failure.candidate
+        elif step and (self.of_step or index is None):
             goal, index = selection.attempt.goals[step.node], step.candidate
         else:
             step = goal.results.get(index) if index is not None else None

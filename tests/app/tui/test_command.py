@@ -51,7 +51,7 @@ def test_a_killed_explorer_leaves_its_record_and_no_process(opening):
     def see(text):
         shown, end = b"", time.monotonic() + 60
         while text.encode() not in shown:
-            assert time.monotonic() < end, shown[-2000:]
+            assert time.monotonic() < end and b"STOPPED" not in shown, shown[-2000:]
             if select.select([ours], [], [], 1)[0]:
                 shown += os.read(ours, 1 << 16)
 

@@ -42,6 +42,12 @@ async def test_proving_by_hand_and_writing(explore, opening):
 
         await user.type_tactics("exact nonsense", "never run, as the one before fails")
         assert (user.goal.id, user.attempt.tactics) == (0, 1)
+        assert "nonsense" in user.screen
+        await user.press("t", *"a / b? \\le", "tab")
+        assert "tactic>  a / b? ≤" in user.screen
+        await user.press("up", "up")
+        assert "tactic>  exact nonsense" in user.screen
+        await user.press("escape")
         await user.type_tactics("intro h", "exact \\<h.2, h.1\\>")
         await user.see("PROVED")
         assert "checked by Lean" in user.screen
@@ -80,7 +86,8 @@ async def test_proving_by_hand_and_writing(explore, opening):
         await user.see("PROVED")
         await user.press("w")
         await user.see("Write Test.lean?")
-        await user.press("enter", "q")  # Quitting waits for the write.
+        await user.press("enter")
+        await user.press("q")  # Quitting waits for the write.
         await user.until(lambda: user.app.return_code is not None)
     checked = compiles(target.path)
     assert (checked.returncode, checked.stdout) == (0, "")
