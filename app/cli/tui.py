@@ -1,5 +1,7 @@
 """`prover3d tui`: the explorer."""
 
+import gc
+import os
 import re
 import shlex
 import sys
@@ -41,14 +43,14 @@ def tui(
     opened = _resolve(target, flags) if target else None
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Prover3DError("The explorer needs a terminal. In a script or a pipe, use 'prover3d prove'.")
+    os.environ.setdefault("TEXTUAL_FPS", "120")  # The answer to a key waits for the next frame.
+    gc.disable()  # Until the first frame is out.
     from prover3d.app.tui.app import Explorer
 
     app = Explorer(opened, flags)
     app.run()
     if app.live and app.live.worked_on and app.live.worked_on.exists():
-        notice(
-            f"The attempt is saved. To replay it or go on: prover3d tui {shlex.quote(str(app.live.worked_on))}"
-        )
+        notice(f"To replay this attempt or go on: prover3d tui {shlex.quote(str(app.live.worked_on))}")
     if app.live and app.live.stranded and app.live.stranded.failed:
         raise Prover3DError(app.live.stranded.reason)
     raise typer.Exit(app.return_code or 0)

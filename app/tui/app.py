@@ -140,5 +140,6 @@ def _warm_up() -> None:
     def load() -> None:
         importlib.import_module("prover3d.app.tui.geometry")
         gc.freeze()  # A full collection would walk every object of every imported module.
+        gc.enable()
 
     threading.Thread(target=load, name="warm-up").start()

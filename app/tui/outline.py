@@ -12,6 +12,7 @@ Key = tuple[Kind, int]
 
 _UNFOLDED_GOALS = 40
 """The first goals start unfolded, so that a small search is seen whole and a large one stays short."""
+_UNFOLDED_STEPS = 16
 
 
 class Item(NamedTuple):
@@ -97,7 +98,9 @@ class Outline:
             return self.show_failures
         if winning or (item.step and item.step.by_hand and not done):
             return True
-        return not done and item.goal.status == "open" and item.goal.id < _UNFOLDED_GOALS
+        goal = item.goal
+        small = goal.id < _UNFOLDED_GOALS and len(goal.steps) <= _UNFOLDED_STEPS
+        return goal.origin is None or (small and goal.status == "open" and not done)
 
 
 def _has_children(item: Item) -> bool:

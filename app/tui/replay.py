@@ -52,7 +52,8 @@ class ReplayScreen(AttemptScreen):
         self._seek(1 if self.playing else 0)
 
     def action_go_live(self) -> None:
-        self.action_seek(self.replay.last - self.replay.position if self.replay.last > 1 else 0)
+        self.replay.seek(self.replay.last)
+        self.action_seek(0)
         try:
             cast("Explorer", self.app).go_live(self.replay)
         except Prover3DError as error:

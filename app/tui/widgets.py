@@ -4,33 +4,62 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar, cast
 
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.binding import BindingType
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
 from prover3d.app.tui import keys
-from prover3d.app.tui.lines import Line, flat, styled, wrap
+from prover3d.app.tui.lines import Line, fit, flat, styled, wrap
 
 if TYPE_CHECKING:
     from prover3d.app.tui.app import Explorer
 
 
-def paint(widget: Widget, line: Line, room: int, fill: str = "") -> Strip:
-    """The one door through which text reaches the screen."""
-    roles, base = cast("Explorer", widget.app).roles, widget.rich_style
-    segments = [Segment(flat(text), base + roles[role]) for text, role in line if text]
-    return Strip(segments).adjust_cell_length(room, base + roles[fill])
-
-
-class Bar(Widget):
-    """A row or two with no border."""
+class Painted(Widget):
+    """A widget made of lines. This is the one door through which text reaches the screen."""
 
     ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._painted: dict[int, Line] = {}
+        self._ground, self._room, self._width = Style(), 0, 0
+
+    @property
+    def room(self) -> int:
+        return self.scrollable_content_region.width
+
+    def line(self, y: int, room: int) -> Line:
+        """The line at a row of the window."""
+        raise NotImplementedError
+
+    def repaint(self) -> None:
+        """Redraw the rows that have changed. Drawing is most of the time that a key takes."""
+        room = self.room
+        changed = [y for y in range(self.size.height) if self._painted.get(y) != self.line(y, room)]
+        if changed:
+            self.refresh(*(Region(0, y, room, 1) for y in changed))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._ground, self._room, self._width = self.rich_style, self.room, self.size.width
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        self._painted[y] = line = self.line(y, self._room)
+        roles, ground = cast("Explorer", self.app).roles, self._ground
+        segments = [Segment(flat(text), ground + roles[role]) for text, role in line if text]
+        return Strip(segments).adjust_cell_length(self._width, ground)
+
+
+class Bar(Painted):
+    """A row or two with no border."""
+
     lines: Sequence[Line] = ()
 
     def set_lines(self, *lines: Line) -> None:
@@ -38,21 +67,16 @@ class Bar(Widget):
             self.lines = lines
             self.refresh()
 
-    def render_line(self, y: int) -> Strip:
-        return paint(self, self.lines[y] if y < len(self.lines) else [], self.size.width)
+    def line(self, y: int, room: int) -> Line:
+        return self.lines[y] if y < len(self.lines) else []
 
 
-class Pane(ScrollView, can_focus=True, inherit_bindings=False):
+class Pane(Painted, ScrollView, can_focus=True, inherit_bindings=False):
     """A bordered list of rows."""
 
-    ALLOW_SELECT = False
     TITLE: ClassVar[str] = ""
     BINDINGS: ClassVar[list[BindingType]] = [*keys.MOVING]
     _note = ""
-
-    @property
-    def room(self) -> int:
-        return self.scrollable_content_region.width
 
     def set_note(self, note: str) -> None:
         if note != self._note:
@@ -60,8 +84,14 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
             self.border_subtitle = Content(flat(note)) if note else None
 
     def set_length(self, rows: int) -> None:
-        self.virtual_size = Size(0, rows)
-        self.refresh()
+        if (rows > self.size.height) != self.show_vertical_scrollbar or not self.size:
+            self.virtual_size = Size(0, rows)
+        else:
+            # Only a scrollbar that comes or goes needs the screen laid out again.
+            self.set_reactive(Widget.virtual_size, Size(0, rows))
+            if self.show_vertical_scrollbar:
+                self.vertical_scrollbar.window_virtual_size = rows
+        self.scroll_y = min(self.scroll_y, self.max_scroll_y)
 
     def action_move(self, rows: int) -> None:
         self.scroll_to(y=self.scroll_y + rows, animate=False)
@@ -95,14 +125,15 @@ class Page(Pane):
         self._rows = [row for line in self.lines for row in wrap(line, room, self.hang(line))]
         self.set_length(len(self._rows))
         self.scroll_to(y=len(self._rows) if self.STICKS_TO_END else 0, animate=False, force=True)
+        self.repaint()
 
     def hang(self, line: Line) -> int:
         """How far to indent what is wrapped."""
         return self.HANG
 
-    def render_line(self, y: int) -> Strip:
+    def line(self, y: int, room: int) -> Line:
         y += self.scroll_offset.y
-        return paint(self, self._rows[y] if y < len(self._rows) else [], self.size.width)
+        return self._rows[y] if y < len(self._rows) else []
 
 
 class Rows(Pane):
@@ -136,6 +167,7 @@ class Rows(Pane):
             self.scroll_to(y=self.scroll_y + shift, animate=False, force=True)
         if was_in_view:
             self.reveal()
+        self.repaint()
 
     def reveal(self) -> None:
         """Scroll so that the cursor is in view, with a little of what is around it."""
@@ -150,7 +182,7 @@ class Rows(Pane):
             self.cursor = max(0, min(self.cursor + rows, self.length - 1))
             self.moved()
             self.reveal()
-            self.refresh()
+            self.repaint()
             self.post_message(self.Moved())
 
     async def on_click(self, event: events.Click) -> None:
@@ -165,20 +197,19 @@ class Rows(Pane):
     def on_resize(self) -> None:
         self.reveal()
 
-    def render_line(self, y: int) -> Strip:
-        room = self.size.width
+    def line(self, y: int, room: int) -> Line:
         if not self.length:
-            return paint(self, [(f" {self.when_empty()}", "muted")] if y == 0 else [], room)
+            return [(f" {self.when_empty()}", "muted")] if y == 0 else []
         if y < self.HEADING:
-            return paint(self, [(" ", ""), *self.heading(self.room - 1)], room)
+            return [(" ", ""), *self.heading(room - 1)]
         index = y - self.HEADING + self.scroll_offset.y
         if index >= self.length:
-            return paint(self, [], room)
-        line = self.row(index, self.room - 1)
+            return []
+        line = self.row(index, room - 1)
         if index != self.cursor:
-            return paint(self, [(" ", ""), *line], room)
-        fill = "cursor" if self.has_focus else "resting-cursor"
-        return paint(self, styled([("▌", "main" if self.has_focus else "muted"), *line], fill), room, fill)
+            return [(" ", ""), *line]
+        mark, fill = ("main", "cursor") if self.has_focus else ("muted", "resting-cursor")
+        return styled(fit([("▌", mark), *line], room), fill)
 
     def _in_view(self) -> bool:
         return 0 <= self.cursor - self.scroll_offset.y < max(1, self.size.height - self.HEADING)

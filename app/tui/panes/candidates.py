@@ -67,7 +67,7 @@ class CandidatesPane(Rows):
             self._sort()
         if (drawn := (state, goal and len(goal.results), self._queue, self.absence)) != self._drawn:
             self._drawn = drawn
-            self.refresh()
+            self.repaint()
         note = ""
         if attempt and goal and goal.candidates:
             picked = f"{len(goal.picked)} picked ● by {attempt.settings.filter}"

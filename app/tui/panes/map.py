@@ -2,11 +2,9 @@
 
 from itertools import groupby
 
-from textual.strip import Strip
-
 from prover3d.app.tui.lines import Line, Span, flat
 from prover3d.app.tui.selection import Selection
-from prover3d.app.tui.widgets import Pane, paint
+from prover3d.app.tui.widgets import Pane
 from prover3d.sessions.attempt import Goal, succeeded
 
 _LABEL = 18
@@ -36,7 +34,7 @@ class MapPane(Pane):
     def set_lines(self, lines: list[Line]) -> None:
         if lines != self.lines:
             self.lines = lines
-            self.refresh()
+            self.repaint()
 
     def clear(self) -> None:
         self._selection = None
@@ -47,8 +45,8 @@ class MapPane(Pane):
         if self._selection:
             self.show(self._selection)
 
-    def render_line(self, y: int) -> Strip:
-        return paint(self, self.lines[y] if y < len(self.lines) else [], self.size.width)
+    def line(self, y: int, room: int) -> Line:
+        return self.lines[y] if y < len(self.lines) else []
 
 
 def _dot(goal: Goal, index: int, cursor: int | None) -> tuple[int, Span]:

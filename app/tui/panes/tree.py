@@ -52,7 +52,6 @@ class TreePane(Rows):
         self.selected = item
         self.stop_following()
         self.update()
-        self.cursor = next(i for i, row in enumerate(self.rows) if row.item == item)
         self.reveal()
         self.post_message(self.Moved())
 

@@ -102,7 +102,7 @@ async def test_searching_pausing_steering_and_finishing(explore, opening):
 
         await user.press("s")
         await user.until(lambda: attempt.tactics > 60)
-        assert "SEARCHING" in user.screen
+        await user.see("SEARCHING")
         await user.press("s")
         await user.see("PAUSED")
         await user.settle()
