@@ -83,7 +83,7 @@ class Explorer(App[None]):
             for binding in bindings if bindings not in (keys.MOVING, keys.TREE, keys.CANDIDATES) else ():
                 key = self.get_key_display(binding.with_key(binding.key.partition(",")[0]))
                 yield SystemCommand(
-                    binding.tooltip, f"{title}: {key}", partial(screen.run_action, binding.action)
+                    f"{title}: {binding.tooltip}", f"Key: {key}", partial(screen.run_action, binding.action)
                 )
         for theme in THEMES:
             yield SystemCommand(

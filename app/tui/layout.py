@@ -10,7 +10,7 @@ def arrange(screen: Size, area: Size) -> dict[tuple[int, ...], Region]:
     if screen.width < 110 or screen.height < 32:
         goal, rest = Region(0, 0, width, height).split_horizontal(max(5, height * 2 // 5))
         return {(GOAL,): goal, (TREE, CANDIDATES, SCRIPT, DETAIL, MAP, LOG): rest}
-    left, right = Region(0, 0, width, height).split_vertical(min(width * 38 // 100, width - 74, 64))
+    left, right = Region(0, 0, width, height).split_vertical(min(width * 35 // 100, width - 74, 64))
     lower = -max(9, height * 30 // 100)
     tree, script = left.split_horizontal(lower)
     upper, why = right.split_horizontal(lower)

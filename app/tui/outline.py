@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from prover3d.core.search.events import Ran
 from prover3d.sessions.attempt import Attempt, Goal, succeeded
 
-Kind = Literal["goal", "split", "leaf", "merge", "failures", "failure"]
+Kind = Literal["goal", "split", "leaf", "merge", "others", "failures", "failure"]
 Key = tuple[Kind, int]
 
 _UNFOLDED_GOALS = 40
@@ -16,7 +16,10 @@ _UNFOLDED_STEPS = 16
 
 
 class Item(NamedTuple):
-    """What a row stands for. A step that leaves one new goal shares that goal's row."""
+    """What a row stands for. A step that leaves one new goal shares that goal's row.
+
+    `others` holds the steps that a proved goal did not need.
+    """
 
     kind: Kind
     goal: Goal
@@ -59,13 +62,16 @@ def above(attempt: Attempt, item: Item) -> Iterator[Item]:
     step = item.goal.origin if item.kind == "goal" else item.step
     if item.kind == "failure":
         yield Item("failures", item.goal)
-    if item.kind == "failures":
+    if item.kind in ("failures", "others"):
         yield goal_item(item.goal)
         step = item.goal.origin
     for taken in (step, *attempt.path(attempt.goals[step.node])) if step else ():
         if len(taken.children) > 1 and not (item.kind == "split" and taken is item.step):
             yield step_item(attempt, taken)
-        yield goal_item(attempt.goals[taken.node])
+        goal = attempt.goals[taken.node]
+        if goal.proof and taken is not goal.proof and succeeded(taken):
+            yield Item("others", goal)
+        yield goal_item(goal)
 
 
 @dataclass
@@ -96,6 +102,8 @@ class Outline:
     def _usual(self, item: Item, winning: bool, done: bool) -> bool:
         if item.kind == "failures":
             return self.show_failures
+        if item.kind == "others":
+            return False
         if winning or (item.step and item.step.by_hand and not done):
             return True
         goal = item.goal
@@ -106,7 +114,7 @@ class Outline:
 def _has_children(item: Item) -> bool:
     if item.kind == "goal":
         return bool(item.goal.steps or item.goal.failures)
-    return item.kind in ("split", "failures")
+    return item.kind in ("split", "others", "failures")
 
 
 def _children(attempt: Attempt, item: Item) -> list[Item]:
@@ -115,7 +123,11 @@ def _children(attempt: Attempt, item: Item) -> list[Item]:
         return [step_item(attempt, step) for step in goal.failures]
     if item.kind == "split" and item.step:
         return [_child_item(attempt, item.step, node) for node in dict.fromkeys(item.step.children)]
-    steps = [step_item(attempt, step) for step in sorted(goal.steps, key=lambda s: s is not goal.proof)]
+    if item.kind == "others":
+        return [step_item(attempt, step) for step in goal.steps if step is not goal.proof]
+    steps = [step_item(attempt, step) for step in ([goal.proof] if goal.proof else goal.steps)]
+    if len(steps) < len(goal.steps):
+        steps.append(Item("others", goal))
     return [*steps, Item("failures", goal)] if goal.failures else steps
 
 

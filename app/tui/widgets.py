@@ -1,7 +1,7 @@
 """The kinds of widget that the explorer is built from. They draw only the rows that are in view."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from rich.segment import Segment
 from rich.style import Style
@@ -26,8 +26,8 @@ class Painted(Widget):
 
     ALLOW_SELECT = False
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
         self._painted: dict[int, Line] = {}
         self._ground, self._room, self._width = Style(), 0, 0
 
@@ -71,7 +71,7 @@ class Bar(Painted):
         return self.lines[y] if y < len(self.lines) else []
 
 
-class Pane(Painted, ScrollView, can_focus=True, inherit_bindings=False):
+class Pane(ScrollView, Painted, can_focus=True, inherit_bindings=False):
     """A bordered list of rows."""
 
     TITLE: ClassVar[str] = ""

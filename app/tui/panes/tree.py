@@ -38,6 +38,8 @@ class TreePane(Rows):
         before = self.selected
         if self.following or self.selected is None:
             self.selected = goal_item((None if attempt.proved else attempt.active) or attempt.roots[0])
+        elif self.selected.kind == "others" and self.selected.goal.proof is None:  # The check refused it.
+            self.selected = goal_item(self.selected.goal)
         self.rows = self.outline.rows(attempt, self.selected)
         wanted = self.selected.key, self.selected.goal
         cursor = next(i for i, row in enumerate(self.rows) if (row.item.key, row.item.goal) == wanted)
@@ -132,6 +134,8 @@ def _sign(attempt: Attempt, item: Item) -> Span:
         case "goal":
             running = attempt.running and attempt.active is item.goal
             return words.SIGNS["running" if running else item.goal.status]
+        case "others":
+            return "…", "muted"
         case "merge":
             return words.SIGNS["merged"][0], words.SIGNS[item.goal.status][1]
         case "leaf" | "split" if item.step:
@@ -148,6 +152,8 @@ def _step_status(attempt: Attempt, step: Ran) -> str:
 def _label(attempt: Attempt, item: Item) -> Line:
     if item.kind == "failures":
         return [(f"{len(item.goal.failures)} failed", "muted")]
+    if item.kind == "others":
+        return [(words.count(len(item.goal.steps) - 1, "other step"), "muted")]
     if item.step is None or (item.kind == "merge" and len(item.step.children) > 1):
         if item.goal.depth == 0 and len(attempt.roots) == 1 and attempt.hole.theorem:
             return [(attempt.hole.theorem, "bold")]

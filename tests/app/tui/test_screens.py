@@ -170,11 +170,30 @@ def test_every_row_of_a_random_graph_can_be_reached():
             children.append(len(attempt.goals) - 1)  # If it is not new, this is a merge.
         steps.append(ran(edge, node, "t", children, None if children else "error"))
         attempt.apply(steps[-1])
+        if children and rng.random() < 0.1:
+            attempt.apply(NodeChanged(0, node, "conditional", edge))
     for item in [*map(goal_item, attempt.goals.values()), *(step_item(attempt, step) for step in steps)]:
         shown = [row.item for row in Outline().rows(attempt, item)]
         assert item in shown
         assert all(holder in shown for holder in above(attempt, item))
         assert attempt.scripts(item.goal)
+
+
+async def test_a_long_list_scrolls_and_the_mouse_selects(explore, record):
+    many = tuple(Candidate(f"exact lemma_{i}", -i) for i in range(100))
+    happened = [*story()[:2], Proposed(0, 0, many, None, 0, 0), Drawn(0, 0, (0,), [1.0] + [0.0] * 99, 0)]
+    async with explore(record(happened)) as user:
+        pane = user.app.screen.deck.candidates
+        await user.press("3", "G")
+        assert "▌  exact lemma_99" in user.screen
+        assert "P(pick)" in user.screen
+        assert (pane.show_vertical_scrollbar, pane.vertical_scrollbar.window_virtual_size) == (True, 101)
+        await user.pilot.click(pane, offset=(8, pane.size.height - 1))
+        assert pane.candidate == 98
+        await user.pilot.click(pane, offset=(8, 1))
+        assert pane.column == "tactic"
+        await user.pilot.click(user.app.screen.deck.detail, offset=(16, 0))
+        await user.see("No embeddings", patience=5)
 
 
 async def test_a_theme_from_the_palette_is_remembered(explore, record):
