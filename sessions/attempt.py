@@ -18,7 +18,10 @@ class Goal:
     text: str
     status: NodeStatus = "open"
     origin: Ran | None = None
-    """The step that first made it. These steps form a tree; any other that leads here is a merge."""
+    """The step that it hangs from: the first to make it, unless a person's or the proof's leads here too.
+
+    These steps form a tree. Any other that leads here is a merge.
+    """
     proof: Ran | None = None
     steps: list[Ran] = field(default_factory=list)
     failures: list[Ran] = field(default_factory=list)
@@ -185,10 +188,25 @@ class Attempt:
             goal.results[step.candidate] = step
         for node in step.children:
             child = self.goals[node]
-            if child.origin is None and child.depth > 0:
+            if child.depth > 0 and (child.origin is None or (step.by_hand and not self._under(goal, child))):
                 child.origin = step
         if step.by_hand or step.status == "crashed":
             self.milestones.append(step)
+
+    def _under(self, goal: Goal, top: Goal) -> bool:
+        return goal is top or any(step.node == top.id for step in self.path(goal))
+
+    def _hang_from_proof(self) -> None:
+        """Make the winning path one piece, though it may run through merged goals."""
+        reached = set(self.roots)
+        waiting = list(self.roots)
+        while waiting:
+            step = waiting.pop().proof
+            for child in map(self.goals.__getitem__, step.children if step else ()):
+                if child not in reached:
+                    child.origin = step
+                    reached.add(child)
+                    waiting.append(child)
 
     def _mark(self, event: Event) -> None:
         self.milestones.append(event)
@@ -198,6 +216,8 @@ class Attempt:
             case events.Checked() if not self.proved:
                 if event.verdict.status != "rejected" or self.checked_proof is None:
                     self.verdict = event.verdict
+                if event.verdict.status != "rejected":
+                    self._hang_from_proof()
             case events.Restarted():
                 self.restarts += 1
             case events.Finished():

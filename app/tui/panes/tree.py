@@ -38,11 +38,11 @@ class TreePane(Rows):
         before = self.selected
         if self.following or self.selected is None:
             self.selected = goal_item((None if attempt.proved else attempt.active) or attempt.roots[0])
-        elif self.selected.kind == "others" and self.selected.goal.proof is None:  # The check refused it.
-            self.selected = goal_item(self.selected.goal)
-        self.rows = self.outline.rows(attempt, self.selected)
-        wanted = self.selected.key, self.selected.goal
-        cursor = next(i for i, row in enumerate(self.rows) if (row.item.key, row.item.goal) == wanted)
+        # A row can go, as when a merge becomes the way to its goal. The goal's own row never does.
+        for item in (self.selected, goal_item(self.selected.goal)):
+            self.selected, self.rows = item, self.outline.rows(attempt, item)
+            if (cursor := next((i for i, row in enumerate(self.rows) if row.item == item), -1)) >= 0:
+                break
         if self.selected != before:
             self.cursor = cursor
         self.set_rows(len(self.rows), cursor)

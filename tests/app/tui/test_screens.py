@@ -167,8 +167,11 @@ def test_every_row_of_a_random_graph_can_be_reached():
         for _ in range(rng.choice((0, 1, 1, 2, 3))):
             if rng.random() < 0.7:
                 attempt.apply(NodeAdded(0, len(attempt.goals), attempt.goals[node].depth + 1, "⊢ b", 1))
-            children.append(len(attempt.goals) - 1)  # If it is not new, this is a merge.
-        steps.append(ran(edge, node, "t", children, None if children else "error"))
+                children.append(len(attempt.goals) - 1)
+            else:
+                children.append(rng.randrange(len(attempt.goals)))
+        step = ran(edge, node, "t", children, None if children else "error")
+        steps.append(msgspec.structs.replace(step, by_hand=rng.random() < 0.3))
         attempt.apply(steps[-1])
         if children and rng.random() < 0.1:
             attempt.apply(NodeChanged(0, node, "conditional", edge))
@@ -194,6 +197,20 @@ async def test_a_long_list_scrolls_and_the_mouse_selects(explore, record):
         assert pane.column == "tactic"
         await user.pilot.click(user.app.screen.deck.detail, offset=(16, 0))
         await user.see("No embeddings", patience=5)
+
+
+async def test_the_winning_path_is_shown_whole_through_a_merged_goal(explore, record):
+    happened = [
+        started(),
+        NodeAdded(0, 0, 0, "⊢ a", 1),
+        NodeAdded(0, 1, 1, "⊢ b", 1),
+        NodeAdded(0, 2, 1, "⊢ c", 1),
+    ]
+    happened += [ran(0, 0, "split", (1, 2)), ran(1, 0, "simp", (2,)), ran(2, 2, "omega")]
+    happened += [NodeChanged(0, 2, "proved", 2), NodeChanged(0, 0, "proved", 1)]
+    async with explore(record([*happened, Checked(0, Verdict("proved", "simp\n  omega"), 0)])) as user:
+        for row in ("┣━▾ ✓ simp", "│ ┗━━ ✓ omega", "╰─▸ … 1 other step", "PROVED"):
+            assert row in user.screen
 
 
 async def test_a_theme_from_the_palette_is_remembered(explore, record):
