@@ -39,7 +39,7 @@ class Headline(Bar):
             (attempt.hole.theorem or "", "bold"),
             (f"  {remark}", "muted"),
         ]
-        time = f" {words.clock(attempt.clock)} of {words.clock(attempt.settings.time)}"
+        time = f" {words.clock(attempt.clock)} of {words.clock(attempt.settings.time).replace('.0s', 's')}"
         parts = [
             [*state, (time, "")],
             [(f"{words.count(len(attempt.goals), 'goal')}, {attempt.open_goals:,} open", "")],

@@ -26,6 +26,8 @@ def duration(seconds: float) -> str:
 
 
 def clock(seconds: float) -> str:
+    if seconds < 60:
+        return f"{seconds:.1f}s"
     return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
 
 
