@@ -42,6 +42,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     model: str | None = None
     device: str = "auto"
     prompt: str | None = None
+    temperature: Annotated[float, Meta(ge=0, le=100)] | None = None
     retriever: str | None = None
     trust_remote_code: bool = False
 

@@ -68,4 +68,6 @@ def expansions(events: Iterable[Event]) -> Iterator[Expansion]:
         )
 
     for node, runs in edges.items():
-        yield Expansion(module, theorem, goals[node], proved[node], tuple(map(transition, runs)))
+        tried = {ran.candidate for ran in runs}
+        untried = tuple(other for index, other in enumerate(proposed.get(node, ())) if index not in tried)
+        yield Expansion(module, theorem, goals[node], proved[node], tuple(map(transition, runs)), untried)

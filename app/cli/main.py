@@ -1,11 +1,18 @@
 """The `prover3d` command. Each command imports the engine only when it runs, so that `--help` is quick."""
 
+import os
 import signal
 import sys
 
 import typer
 
+from prover3d.app.cli.batch import batch
 from prover3d.app.cli.console import notice
+from prover3d.app.cli.doctor import doctor
+from prover3d.app.cli.prove import prove
+from prover3d.app.cli.report import report
+from prover3d.app.cli.train import train
+from prover3d.app.cli.tui import tui
 from prover3d.core.errors import Prover3DError
 
 cli = typer.Typer(
@@ -13,9 +20,13 @@ cli = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
+for command in (tui, prove, batch, report, train, doctor):
+    cli.command()(command)
 
 
 def main() -> None:
+    # Our matrices are tiny, and more threads would only take cores from Lean.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         cli()

@@ -31,6 +31,7 @@ _OPTIONS: dict[str, tuple[Any, str | None, str, str]] = {
     "model": (str, "DIR", _MODELS, "A transition model from 'prover3d train', for the shipped one."),
     "device": (str, "NAME", _MODELS, "auto, cpu, cuda, cuda:N or mps."),
     "prompt": (str, "FORMAT", _MODELS, "A language model's prompt: a format's name, or a template."),
+    "temperature": (float, "T", _MODELS, "A language model's temperature. 0 is beam search."),
     "retriever": (str, "MODEL", _MODELS, "An encoder that retrieves premises for a language model."),
     "critic": (str, "MODEL", _MODELS, "The model for --order critic."),
     "trust_remote_code": (bool, None, _MODELS, "Let a downloaded model run its own code."),

@@ -21,44 +21,12 @@ class Hole(Struct, frozen=True):
     """`hidden` is an existing proof, to be found again unseen. `data` is a `sorry` that is no proof."""
 
 
-class Hypothesis(Struct, frozen=True, array_like=True):
-    name: str
-    """Empty if the name cannot be typed."""
-    role: Literal["proof", "data", "function", "type", "instance"]
-    head: str
-    """The constant at the head of its type, or `∀`, or `→`."""
-    paths: tuple[tuple[str, ...], ...]
-    """For a proof, its conclusion as a path (see `Shape`), with `*` for each bound variable."""
-    explicit: int
-    """How many explicit arguments it takes."""
-    type: str
-
-
-class Shape(Struct, frozen=True):
-    """The structure of a goal, which printing hides.
-
-    A path lists a term's symbols in prefix order, each as `name/arity`. Variables are `#index/arity`,
-    by their place in `hypotheses`, and `*` stands for what is left out, such as instances and proofs.
-    """
-
-    hypotheses: tuple[Hypothesis, ...] = ()
-    target: tuple[str, ...] = ()
-    binders: tuple[str, ...] = ()
-    """The names that `intro` would meet; empty for a premise."""
-    constants: tuple[str, ...] = ()
-    context_constants: tuple[str, ...] = ()
-    definitions: tuple[tuple[str, bool], ...] = ()
-    """Definitions in the goal that can be unfolded, each with whether it is recursive."""
-
-
 class State(Struct, frozen=True):
     """One goal, or several that must be solved together. Equal states have equal keys."""
 
     key: str
     text: str
     goals: int = 1
-    shape: Shape = Shape()
-    """Of the first goal. Empty where the backend has only text."""
 
 
 Status = Literal["solved", "progress", "unchanged", "error", "timeout", "crashed", "refused"]
@@ -81,6 +49,11 @@ class Outcome(Struct, frozen=True):
     @property
     def succeeded(self) -> bool:
         return self.status in ("solved", "progress")
+
+    @property
+    def closes(self) -> bool:
+        """Whether it solves the state with nothing to hold against it."""
+        return self.status == "solved" and not self.rests_on and not self.recursive
 
 
 class Verdict(Struct, frozen=True):
@@ -120,12 +93,15 @@ class Site(Protocol):
     ) -> Iterator[Outcome]:
         """Run the tactics in order, each on `state`, each for at most `limit()` seconds.
 
-        It ends early after a tactic that solves the state unconditionally. A person's tactics are
+        It ends early after a tactic that `closes` the state. A person's tactics are
         `trusted`: they may run code.
         """
 
     def check(self, scripts: Sequence[str], limit: float) -> Verdict:
         """Judge one script for each root, put in the hole's place."""
+
+    def statements(self) -> Sequence[tuple[str, str]]:
+        """The name and printed statement of each lemma in scope, the imported ones first."""
 
     def cancel(self) -> None:
         """Stop the tactic or check that is running. Any thread may call this."""

@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prover3d.core.errors import Prover3DError
+from prover3d.core.generate.types import Candidate
 from prover3d.core.transition.batch import LABEL, Batch, Indices, Ragged
 from prover3d.core.transition.network import Labels, Network
 from prover3d.core.transition.types import Expansion, Transition
@@ -144,10 +145,16 @@ def _label(transition: Transition) -> tuple[bool, bool, bool, bool, float, float
     )
 
 
-def _labelled(source: Iterable[Expansion]) -> Iterator[tuple[Expansion, Labels]]:
-    for expansion in source:
-        if expansion.transitions:
-            yield expansion, np.array([*map(_label, expansion.transitions)], LABEL)
+def _rows(expansion: Expansion) -> tuple[list[Candidate], list[str], Labels]:
+    """Untried candidates teach nothing. They are kept where a useful tactic is to be ranked among them."""
+    ran = expansion.transitions
+    untried = expansion.untried if any(transition.useful for transition in ran) else ()
+    blank = [(False, False, False, False, 0.0, candidate.logp, 0) for candidate in untried]
+    return (
+        [*(transition.candidate for transition in ran), *untried],
+        [f"{transition.status}\n{transition.output}" for transition in ran] + [""] * len(untried),
+        np.array([*map(_label, ran), *blank], LABEL),
+    )
 
 
 def build_corpus(
@@ -163,21 +170,18 @@ def build_corpus(
     files: list[_ColumnFile] = []
     count = 0
     with ExitStack() as stack:
-        for expansion, own in _labelled(source):
-            transitions = expansion.transitions
-            goal, tactics = network.encode(
-                expansion.goal,
-                expansion.theorem,
-                [transition.candidate for transition in transitions],
-                [f"{transition.status}\n{transition.output}" for transition in transitions],
-            )
+        for expansion in source:
+            if not expansion.transitions:
+                continue
+            candidates, outputs, own = _rows(expansion)
+            goal, tactics = network.encode(expansion.goal, expansion.theorem, candidates, outputs)
             columns = [*goal, *tactics]
             files = files or [_ColumnFile(folder / str(index), stack) for index in range(len(columns))]
             for file, column in zip(files, columns, strict=True):
                 file.add(column)
             labels.append(own)
             names.append((expansion.module, expansion.theorem))
-            on_read(count := count + len(transitions))
+            on_read(count := count + len(expansion.transitions))
         if not labels:
             raise Prover3DError("No tactic ran in these records. Record attempts with 'prover3d batch'.")
         mapped = [file.mapped() for file in files]

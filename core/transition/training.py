@@ -149,9 +149,9 @@ def _run(
 
 
 def _some_goals(corpus: Corpus, rows: Indices, limit: int, rng: np.random.Generator) -> Indices:
-    """Whole goals, at random, until there are `limit` rows."""
+    """Whole goals, at random, until `limit` tactics ran at them."""
     goals = corpus.goal_of[rows]
-    chosen = corpus.goal_of[corpus.shuffled(rows, len(rows), rng)[:limit]]
+    chosen = corpus.goal_of[corpus.shuffled(corpus.ran(rows), len(rows), rng)[:limit]]
     return rows[np.isin(goals, chosen)]
 
 

@@ -40,6 +40,8 @@ class Expansion(Struct, frozen=True):
     goal: str
     proved: bool
     transitions: tuple[Transition, ...]
+    untried: tuple[Candidate, ...] = ()
+    """Proposed here, but never run."""
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,7 @@ def test_a_step_is_useful_only_if_all_that_it_left_was_proved(run):
         (CANDIDATES[1], "⊢ p\n\n⊢ q", False),
         (CANDIDATES[2], "⊢ p", True),
     ]
+    assert root.untried == CANDIDATES[3:]
     assert [t.useful for t in child.transitions] == [False, True]
     assert math.isnan(child.transitions[1].candidate.logp)
 

@@ -95,13 +95,25 @@ def test_runs_from_different_checkouts_are_paired_on_what_both_have_finished(tmp
 
 def test_a_grid_gives_the_table_of_filters_by_k(tmp_path):
     make_run(tmp_path / "none", "ppff", filter="none")
-    for name, k, letters in [("topk", 8, "pfff"), ("topk", 16, "ffff"), ("dpp", 8, "pppf"), ("dpp", 16, "pppp")]:
+    for name, k, letters in [
+        ("topk", 8, "pfff"),
+        ("topk", 16, "ffff"),
+        ("dpp", 8, "pppf"),
+        ("dpp", 16, "pppp"),
+    ]:
         make_run(tmp_path / f"{name}-k{k}", letters, filter=name, k=k)
     lines = [line.split() for line in report(tmp_path).splitlines()]
     start = lines.index(["K", "none", "topk", "dpp"])
-    assert lines[start + 2 : start + 4] == [["8", "50.0%", "25.0%", "75.0%"], ["16", "50.0%", "0.0%", "100.0%"]]
+    assert lines[start + 2 : start + 4] == [
+        ["8", "50.0%", "25.0%", "75.0%"],
+        ["16", "50.0%", "0.0%", "100.0%"],
+    ]
     pairs = [line[:2] for line in lines]
-    assert ["dpp-k8", "topk-k8"] in pairs and ["dpp-k16", "none"] in pairs and ["dpp-k8", "topk-k16"] not in pairs
+    assert (
+        ["dpp-k8", "topk-k8"] in pairs
+        and ["dpp-k16", "none"] in pairs
+        and ["dpp-k8", "topk-k16"] not in pairs
+    )
 
 
 class Page(HTMLParser):
@@ -119,7 +131,9 @@ class Page(HTMLParser):
 
 
 def test_lean_text_stays_text_and_the_page_loads_nothing(tmp_path):
-    runs = [make_run(tmp_path / name, letters, prefix=HOSTILE) for name, letters in [("a", "pe"), ("b", "ff")]]
+    runs = [
+        make_run(tmp_path / name, letters, prefix=HOSTILE) for name, letters in [("a", "pe"), ("b", "ff")]
+    ]
     shown = report(*runs, "--html", tmp_path / "report.html")
     page, escaped = Page(tmp_path / "report.html"), HOSTILE.replace("\x1b", "\\x1b")
     assert escaped in shown and "\x1b" not in shown

@@ -71,6 +71,15 @@ def test_going_on_from_a_model_keeps_what_it_knew_and_learns_new_words(world, li
     assert success[0] > 0.8 > 0.2 > success[1] and success[2] > success[3] + 0.5
 
 
+def test_untried_candidates_count_in_ranks_but_are_not_trained_on(world, light, tmp_path):
+    ahead = tuple(Candidate(f"untried_{index}", 0.0) for index in range(10))
+    report = train([replace(expansion, untried=ahead) for expansion in world], tmp_path, Plan(epochs=1))
+    assert report.transitions == light[1].transitions
+    assert report.metrics["generator_mean_rank"] == pytest.approx(
+        light[1].metrics["generator_mean_rank"] + 10
+    )
+
+
 def test_a_model_is_replaced_only_when_asked(world, light):
     with pytest.raises(Prover3DError, match="--overwrite"):
         train(world, light[0], Plan())

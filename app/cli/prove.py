@@ -1,0 +1,117 @@
+"""`prover3d prove`: find proofs for a file's holes, and show or write them."""
+
+from __future__ import annotations
+
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
+import typer
+
+from prover3d.app.cli.console import notice
+from prover3d.app.cli.options import with_search_options
+from prover3d.app.text import visible
+from prover3d.core.errors import Prover3DError
+from prover3d.core.settings import resolve_settings
+
+if TYPE_CHECKING:
+    from prover3d.core.lean.document import LeanFile
+    from prover3d.core.lean.types import Hole
+    from prover3d.core.prover import Prover
+    from prover3d.core.search.events import Result
+
+
+@with_search_options
+def prove(
+    targets: Annotated[list[str], typer.Argument(metavar="FILE[:LINE]...", help="Files, or single holes.")],
+    write: Annotated[bool, typer.Option("--write", help="Put the proofs into the files.")] = False,
+    conditional: Annotated[
+        bool, typer.Option("--conditional", help="Also take proofs that rest on a sorry or an axiom.")
+    ] = False,
+    json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line for each hole.")] = False,
+    *,
+    flags: dict[str, Any],
+) -> None:
+    """Prove the holes of Lean files, and print each proof as a diff."""
+    from prover3d.core.prover import Prover
+
+    wanted = _group(targets)
+    with Prover(resolve_settings(flags, next(iter(wanted))), notice) as prover:
+        # All are opened first: writing one file makes Lake refuse another that imports it.
+        files = [prover.open(path) for path in wanted]
+        work = [(file, _holes(file, wanted[file.path])) for file in files]
+        if not any(holes for _, holes in work):
+            names = ", ".join(map(str, wanted))
+            raise Prover3DError(f"There is no hole in {names}. Write `sorry` where a proof is wanted.")
+        done = [_prove_file(prover, file, holes, write, conditional, json) for file, holes in work]
+    raise typer.Exit(0 if all(done) else 1)
+
+
+def _group(targets: list[str]) -> dict[Path, list[int | None]]:
+    """The lines asked for in each file, under the first of its names. None asks for all."""
+    names: dict[Path, Path] = {}
+    wanted: dict[Path, list[int | None]] = {}
+    for target in targets:
+        place = None if Path(target).exists() else re.fullmatch(r"(.+?):(\d+)(?::\d+)?", target)
+        path = Path(place[1] if place else target)
+        wanted.setdefault(names.setdefault(path.resolve(), path), []).append(int(place[2]) if place else None)
+    return wanted
+
+
+def _holes(file: LeanFile, lines: list[int | None]) -> list[Hole]:
+    chosen: set[Hole] = set()
+    for line in lines:
+        holes = file.holes(line)
+        if line is not None and not holes:
+            raise Prover3DError(f"There is no hole at {file.path}:{line}. Give the line of a `sorry`.")
+        chosen.update([hole for hole in holes if hole.line == line] or holes)
+    ordered = sorted(chosen, key=lambda hole: (hole.line, hole.column))
+    for hole in ordered:
+        if hole.kind == "data":
+            notice(
+                f"{hole.file}:{hole.line}:{hole.column}: this `sorry` stands for data, so it is left alone"
+            )
+    return [hole for hole in ordered if hole.kind != "data"]
+
+
+def _prove_file(
+    prover: Prover, file: LeanFile, holes: list[Hole], write: bool, conditional: bool, json: bool
+) -> bool:
+    from prover3d.core.filling import prove_in_order
+    from prover3d.core.lean.writing import write_proofs
+
+    proofs: dict[Hole, str] = {}
+    try:
+        for hole, result, kept in prove_in_order(prover, file, holes, conditional=conditional):
+            if kept and result.proof:
+                proofs[hole] = result.proof
+            _show(file, hole, result, json)
+    finally:
+        # An interruption keeps the proofs that were found before it.
+        if write and proofs:
+            write_proofs(file, proofs)
+            notice(f"Wrote {len(proofs)} of {len(holes)} proofs to {file.path}")
+    return len(proofs) == len(holes)
+
+
+def _show(file: LeanFile, hole: Hole, result: Result, json: bool) -> None:
+    from rich.console import Console
+
+    from prover3d.core.lean.writing import diff
+
+    if json:
+        sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
+        sys.stdout.flush()
+        return
+    console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+    head = f"{hole.file}:{hole.line}:{hole.column}: {hole.theorem or 'example'}: {result.status}"
+    head += f" ({result.seconds:.2f} s, {result.tactics_run} tactics)" + (
+        f": {result.reason}" if result.reason else ""
+    )
+    console.print(visible(head), style="bold")
+    if result.proof:
+        for line in visible(diff(file, {hole: result.proof})).split("\n"):
+            console.print(line, style={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
+    console.print()

@@ -1,0 +1,39 @@
+"""Generators by their `--generator` spec. Each is imported only when asked for."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from prover3d.core.errors import Prover3DError
+from prover3d.core.generate.types import Critic, Generator
+from prover3d.core.settings import Settings
+
+
+def make_generator(spec: str, settings: Settings, notify: Callable[[str], None]) -> Generator:
+    match spec.split(":", 1):
+        case ["builtin"]:
+            from prover3d.core.generate.builtin.generator import BuiltinGenerator
+
+            return BuiltinGenerator(notify)
+        case ["list", file]:
+            from prover3d.core.generate.listed import ListGenerator
+
+            return ListGenerator(Path(file))
+        case ["hf", name]:
+            from prover3d.core.generate.hf import HfGenerator
+
+            return HfGenerator(name, settings, notify)
+        case ["server", url]:
+            from prover3d.core.generate.server import ServerGenerator
+
+            return ServerGenerator(url, settings, notify)
+    raise Prover3DError("A --generator is builtin, hf:MODEL, server:URL or list:FILE.")
+
+
+def make_critic(settings: Settings) -> Critic | None:
+    if settings.order != "critic":
+        return None
+    if settings.critic is None:
+        raise Prover3DError("--order critic needs --critic MODEL.")
+    from prover3d.core.generate.critic import HfCritic
+
+    return HfCritic(settings.critic, settings)

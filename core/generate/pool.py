@@ -1,0 +1,57 @@
+"""Several generators as one: their scores on one scale, and the slow ones on a thread of their own."""
+
+import math
+import re
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+
+import numpy as np
+
+from prover3d.core.generate.types import Candidate, Generator, Query
+from prover3d.core.lean.types import Site
+
+_FENCED = re.compile(r"\s*```(?:lean4?)?(.*?)(?:```.*)?", re.DOTALL)
+
+
+class GeneratorPool:
+    def __init__(self, generators: Sequence[Generator]) -> None:
+        self._fast = [generator for generator in generators if not generator.slow]
+        self._slow = [generator for generator in generators if generator.slow]
+        self._thread = ThreadPoolExecutor(1)
+        self._pending: dict[str, Future[list[Sequence[Candidate]]]] = {}
+        self.slow = bool(self._slow)
+
+    def prepare(self, site: Site) -> None:
+        wait([future for future in self._pending.values() if not future.cancel()])
+        self._pending.clear()
+        for generator in self._fast + self._slow:
+            generator.prepare(site)
+
+    def prefetch(self, query: Query) -> None:
+        if self.slow and query.state.key not in self._pending:
+            work = self._thread.submit(lambda: [generator.propose(query) for generator in self._slow])
+            self._pending[query.state.key] = work
+
+    def propose(self, query: Query, limit: float | None) -> tuple[tuple[Candidate, ...], int] | None:
+        """Distinct candidates, likeliest first, and how many were generated. None if `limit` seconds pass first."""
+        self.prefetch(query)
+        lists = [generator.propose(query) for generator in self._fast]
+        if self.slow:
+            if not wait([self._pending[query.state.key]], limit).done:
+                return None
+            lists += self._pending.pop(query.state.key).result()
+        merged: dict[str, Candidate] = {}
+        for candidates in filter(None, lists):
+            # Pooled generators each get an equal share of the probability. One alone keeps its own scores.
+            total = np.logaddexp.reduce([each.logp for each in candidates]) if len(lists) > 1 else 0.0
+            shift = float(total) + math.log(len(lists))
+            for candidate in candidates:
+                fenced = _FENCED.fullmatch(candidate.tactic)
+                tactic, logp = (fenced[1] if fenced else candidate.tactic).strip(), candidate.logp - shift
+                if tactic and (tactic not in merged or merged[tactic].logp < logp):
+                    merged[tactic] = Candidate(tactic, logp, candidate.origin, candidate.traits)
+        ranked = sorted(merged.values(), key=lambda candidate: -candidate.logp)
+        return tuple(ranked), sum(map(len, lists))
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,149 @@
+"""Lean files, and the one worker that serves them in turn."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from prover3d.core.errors import LoadError
+from prover3d.core.lean.build import worker_library
+from prover3d.core.lean.protocol import Complaint, HoleRow, TheoremRow
+from prover3d.core.lean.site import LeanSite
+from prover3d.core.lean.source import Positions, read_source
+from prover3d.core.lean.toolchain import FileSetup, Toolchain, file_setup, find_toolchain
+from prover3d.core.lean.types import Hole
+from prover3d.core.lean.worker import Worker, WorkerDied
+from prover3d.core.settings import Settings
+
+T = TypeVar("T")
+
+
+class Lean:
+    """Opens files. It keeps one worker, and starts another only for other imports or after a crash."""
+
+    def __init__(self, settings: Settings, notify: Callable[[str], None] | None = None) -> None:
+        self.settings = settings
+        self.notify = notify or (lambda _: None)
+        self.worker: Worker | None = None
+        self.site: LeanSite | None = None
+        """The hole at which the worker stands."""
+        self._announce = notify
+        self._serves: object = None
+        self._loaded: LeanFile | None = None
+
+    def open(self, path: Path, text: str | None = None) -> "LeanFile":
+        raw = read_source(path) if text is None else text
+        toolchain = find_toolchain(path, self.settings.lean, self._announce)
+        file = LeanFile(self, path, raw, toolchain, file_setup(toolchain, path, raw))
+        self.load(file)
+        return file
+
+    def load(self, file: "LeanFile") -> Worker:
+        """A live worker that has `file` open."""
+        setup = file.setup
+        serves = (file.toolchain, setup.package, setup.options, setup.dynlibs, setup.plugins)
+        if self.worker and not self.worker.closed and self._serves == serves:
+            if self._loaded is file or self._open(self.worker, file):
+                return self.worker
+        self.close()
+        library = worker_library(file.toolchain, self.notify)
+        self.worker, self._serves = Worker(file.toolchain, library, self.settings.memory), serves
+        self._open(self.worker, file)
+        self.worker.imported()
+        return self.worker
+
+    def close(self) -> None:
+        if self.worker:
+            self.worker.close()
+
+    def _open(self, worker: Worker, file: "LeanFile") -> bool:
+        self._loaded = self.site = None
+        setup = file.setup
+        try:
+            opened = worker.ask(
+                bool,
+                "open",
+                text=file.text,
+                path=str(file.path.absolute()),
+                module=setup.module,
+                package=setup.package,
+                options=dict(setup.options),
+                dynlibs=setup.dynlibs,
+                plugins=setup.plugins,
+            )
+        except (LoadError, WorkerDied) as error:
+            worker.close()
+            raise LoadError(
+                f"Cannot load {file.path}: {_explain_import(str(error), file.toolchain)}"
+            ) from None
+        self._loaded = file if opened else None
+        return opened
+
+
+def _explain_import(message: str, toolchain: Toolchain) -> str:
+    missing = re.search(r"unknown module prefix '(.+?)'|of module (\S+) does not exist", message)
+    if missing is None:
+        return message
+    remedy = (
+        "check its spelling and that the lakefile requires it, then run `lake build`"
+        if toolchain.root
+        else "check its spelling, or move the file into a Lake project that provides it"
+    )
+    return f"the import {missing[1] or missing[2]} was not found. Please {remedy}."
+
+
+class LeanFile:
+    """A `Document` on our worker. Nothing is elaborated before it is needed."""
+
+    def __init__(self, lean: Lean, path: Path, raw: str, toolchain: Toolchain, setup: FileSetup) -> None:
+        self.lean = lean
+        self.path = path
+        self.raw = raw
+        self.text = raw.replace("\r\n", "\n")
+        self.toolchain = toolchain
+        self.lean_version = toolchain.version
+        self.setup = setup
+        self.positions = Positions(self.text)
+
+    def edited(self, raw: str) -> "LeanFile":
+        """The same file with other text below the same header."""
+        return LeanFile(self.lean, self.path, raw, self.toolchain, self.setup)
+
+    def holes(self, line: int | None = None) -> list[Hole]:
+        if line is None:
+            start, stop = 0, max(self.positions.data.rfind(word) for word in (b"sorry", b"admit"))
+        elif 1 <= line <= self.positions.lines:
+            start, stop = self.positions.offset(line, 0), self.positions.offset(line)
+        else:
+            raise LoadError(f"{self.path} has no line {line}.")
+        rows = self._ask(list[HoleRow], "holes", start=start, stop=stop) if stop >= 0 else []
+        # One `sorry` that serves several goals is one hole, and no proof if any of them is data.
+        found = {row.start: row for row in sorted(rows, key=lambda row: (row.start, row.kind == "data"))}
+        return [self._hole(row.start, row.stop, row.theorem, row.kind) for row in found.values()]
+
+    def theorems(self) -> list[Hole]:
+        rows = self._ask(list[TheoremRow], "outline")
+        return [self._hole(row.start, row.stop, row.name, "hidden") for row in rows]
+
+    def errors(self) -> list[list[Complaint]]:
+        """The errors of each command in the whole file."""
+        commands = self._ask(list[list[Complaint]], "complaints")
+        return [[complaint for complaint in command if complaint.is_error] for command in commands]
+
+    @contextmanager
+    def enter(self, hole: Hole) -> Iterator[LeanSite]:
+        if hole.kind == "data":
+            raise LoadError("This `sorry` stands for data, not for a proof, so it is left alone.")
+        yield LeanSite(self, hole)
+
+    def _hole(
+        self, start: int, stop: int, theorem: str | None, kind: Literal["tactic", "term", "hidden", "data"]
+    ) -> Hole:
+        return Hole(str(self.path), *self.positions.place(start), *self.positions.place(stop), theorem, kind)
+
+    def _ask(self, kind: type[T], request: str, **fields: Any) -> T:
+        try:
+            return self.lean.load(self).ask(kind, request, **fields)
+        except WorkerDied as error:
+            raise LoadError(f"Cannot elaborate {self.path}: {error}") from None

@@ -1,0 +1,72 @@
+import Lean
+
+/-! What a proof term rests on. An empty list of goals says nothing about that. -/
+
+open Lean Meta
+
+namespace Prover3D
+
+structure Auditor where
+  /-- The environment before the declaration. Only its constants keep their meaning from run to run. -/
+  before : Environment
+  allowed : NameSet
+  cache : IO.Ref (NameMap (Array Name))
+
+/-- The goal with its context bound, so that equal goals give equal terms. -/
+def closeGoal (goal : MVarId) : MetaM Expr := do
+  instantiateMVarDeclMVars goal
+  let decl ← goal.getDecl
+  return decl.lctx.mkForall decl.lctx.getFVars decl.type (usedLetOnly := false)
+
+/-- Erase the `sorry`s that are already in `goal`: they belong to other holes. Each has a label of its own. -/
+private def withoutSorriesOf (goal e : Expr) : Expr :=
+  if !goal.hasSorry then e else
+  e.replace fun e =>
+    if e.isAppOfArity ``sorryAx 3 && (isLabeledSorry? e).isSome && e.appArg!.occurs goal then mkRawNatLit 0 else none
+
+/-- The unproved lemmas and the axioms not allowed behind `name`; `sorryAx` if the proof itself gives up. -/
+partial def Auditor.culprits (self : Auditor) (goal : Expr) (name : Name) : MetaM (Array Name) := do
+  if let some known := (← self.cache.get).find? name then return known
+  if self.allowed.contains name then return #[]
+  let old := self.before.contains name
+  let axioms := (← collectAxioms name).filter (!self.allowed.contains ·)
+  let mut found := axioms.filter (· != ``sorryAx)
+  if axioms.contains ``sorryAx then
+    -- An entry stops the walk from going round an inductive type and its constructors.
+    if old then self.cache.modify (·.insert name #[name])
+    let info ← withoutExporting (getConstInfo name)
+    let terms := #[info.type] ++ (info.value? (allowOpaque := true)).toArray
+    let mut behind := #[]
+    for used in terms.flatMap fun e => (if old then e else withoutSorriesOf goal e).getUsedConstants do
+      behind := behind ++ (← if used == ``sorryAx then pure #[if old then name else used] else self.culprits goal used)
+    found := found ++ if old && behind.isEmpty then #[name] else behind
+  found := found.toList.eraseDups.toArray
+  if old then self.cache.modify (·.insert name found)
+  return found
+
+structure Audit where
+  restsOn : Array Name := #[]
+  /-- Whether the term uses the declaration that it is part of. -/
+  recursive := false
+  /-- Whether the term still has metavariables that the goal did not bring. -/
+  incomplete := false
+
+/-- Examine what has been assigned to `goal`. `closed` is `closeGoal goal` from before. -/
+def Auditor.audit (self : Auditor) (goal : MVarId) (closed : Expr) : MetaM Audit := do
+  let proof ← instantiateMVars (.mvar goal)
+  let inherited ← getMVars closed
+  let mut terms := #[proof]
+  let mut result : Audit := {}
+  for mvar in ← getMVars proof do
+    if inherited.contains mvar then continue
+    match ← getDelayedMVarAssignment? mvar with
+    | some delayed => terms := terms.push (← instantiateMVars (.mvar delayed.mvarIdPending))
+    | none => result := { result with incomplete := true }
+  let term := withoutSorriesOf closed (mkAppN (mkRawNatLit 0) terms)
+  for name in term.getUsedConstants do
+    let found ← if name == ``sorryAx then pure #[name] else self.culprits closed name
+    unless found.isEmpty do result := { result with restsOn := result.restsOn ++ found }
+  let recursive := (← goal.getDecl).lctx.any fun decl => decl.isAuxDecl && term.containsFVar decl.fvarId
+  return { result with recursive, restsOn := (result.restsOn.map privateToUserName).toList.eraseDups.toArray }
+
+end Prover3D

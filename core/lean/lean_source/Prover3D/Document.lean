@@ -1,0 +1,156 @@
+import Prover3D.Terms
+
+/-! A file, elaborated as far as needed, with the state before each command kept. -/
+
+open Lean Elab
+
+namespace Prover3D
+
+/-- Where a command starts. -/
+structure Mark where
+  parser : Parser.ModuleParserState
+  state : Command.State
+
+structure Parsed where
+  before : Mark
+  input : Parser.InputContext
+  stx : Syntax
+  after : Parser.ModuleParserState
+  messages : MessageLog
+
+def Mark.parse (mark : Mark) (input : Parser.InputContext) : Parsed :=
+  let scope := mark.state.scopes.head!
+  let context : Parser.ParserModuleContext :=
+    { env := mark.state.env, options := scope.opts, currNamespace := scope.currNamespace, openDecls := scope.openDecls }
+  let (stx, after, messages) := Parser.parseCommand input context mark.parser {}
+  { before := mark, input, stx, after, messages }
+
+def withOptions (state : Command.State) (change : Options → Options) : Command.State :=
+  { state with scopes := state.scopes.map fun scope => { scope with opts := change scope.opts } }
+
+/-- The state after the command, with only its own messages and info trees. -/
+def Parsed.elaborate (self : Parsed) (cancel : Option IO.CancelToken := none)
+    (action : Syntax → Command.CommandElabM Unit := (Command.elabCommandTopLevel ·)) : IO Command.State := do
+  let state ← IO.mkRef self.before.state
+  let context : Command.Context := {
+    fileName := self.input.fileName, fileMap := self.input.fileMap, cmdPos := self.before.parser.pos
+    snap? := none, cancelTk? := cancel }
+  if let .error error ← (withLogging (action self.stx) context state).toBaseIO then
+    throw (.userError (← error.toMessageData.toString))
+  let state ← state.get
+  return { state with messages := self.messages ++ state.messages }
+
+def markAfter (parsed : Parsed) (state : Command.State) : Mark :=
+  ⟨parsed.after, { state with messages := {}, traceState := {}, snapshotTasks := #[], infoState := { enabled := true } }⟩
+
+/-- The errors and warnings, once those of other threads are in. Notes about `sorry` are not among them. -/
+def complaints (fileMap : FileMap) (log : MessageLog) (tasks : Array (Language.SnapshotTask Language.SnapshotTree)) :
+    IO (Array Json) := do
+  let logs := #[log] ++ tasks.flatMap (·.get.getAll.map (·.diagnostics.msgLog))
+  logs.flatMap (·.toArray) |>.filterMapM fun message => do
+    if message.severity matches .information || message.data.hasTag (· == `hasSorry) then return none
+    return some <| .arr #[(fileMap.ofPosition message.pos).byteIdx, message.severity matches .error, ← message.data.toString]
+
+/-- The value of a theorem in `stx`, with its name, for each one that has the form `:= term`. -/
+partial def theoremsIn (stx : Syntax) : Array (Name × Syntax) :=
+  if stx.isQuot then #[]
+  else if stx[0].isAtom && ["theorem", "lemma"].contains stx[0].getAtomVal then
+    if stx[3].isOfKind ``Parser.Command.declValSimple then #[(stx[1][0].getId, stx[3])] else #[]
+  else if stx.isOfKind ``Parser.Command.declModifiers || stx.isOfKind ``Parser.Command.definition then #[]
+  else stx.getArgs.flatMap theoremsIn
+
+/-- Each step of the proofs in a command, as `[start, stop, is a term, shape of its goal]`. -/
+private partial def steps (bodies : Array Syntax.Range) (context : Option ContextInfo) (inSequence : Bool)
+    (found : Array Json) : InfoTree → IO (Array Json)
+  | .hole _ => return found
+  | .context inner tree => steps bodies (inner.mergeIntoOuter? context) inSequence found tree
+  | .node info children => do
+    let some context := context | return found
+    let mut found := found
+    let mut bodies := bodies
+    let row (range : Syntax.Range) (term : Bool) (shape : Json) := Json.arr #[range.start.byteIdx, range.stop.byteIdx, term, shape]
+    match info with
+    | .ofTacticInfo tactic =>
+      let whole := tactic.stx.isOfKind ``Parser.Tactic.tacticSeq1Indented && tactic.stx[0].getNumArgs > 2
+      if (inSequence || whole) && !tactic.stx.isAtom && tactic.stx.getHeadInfo matches .original .. then
+        if let (some range, goal :: _) := (tactic.stx.getRange?, tactic.goalsBefore) then
+          let goal ← { context with mctx := tactic.mctxBefore }.runMetaM {} (goal.withContext do shape (← goal.getType))
+          found := found.push (row range false goal)
+    | .ofTermInfo term =>
+      if !bodies.isEmpty then
+        if let (some range, some type) := (term.stx.getRange?, term.expectedType?) then
+          if bodies.contains range then
+            found := found.push (row range true (← context.runMetaM term.lctx (shape type)))
+            bodies := #[]
+    | _ => pure ()
+    if children.isEmpty then return found
+    let inSequence := info.stx.isOfKind ``Parser.Tactic.tacticSeq1Indented
+    children.toList.foldlM (steps bodies context inSequence) found
+
+structure Elaborated where
+  parsed : Parsed
+  after : Mark
+  complaints : IO (Array Json)
+  steps : Task (Array Json)
+
+private def elaborateForGood (parsed : Parsed) : IO Elaborated := do
+  let state ← parsed.elaborate
+  let bodies := (theoremsIn parsed.stx).filterMap fun (_, value) =>
+    if value[1].isOfKind ``Parser.Term.byTactic then none else value[1].getRange?
+  let steps ← BaseIO.mapTask (t := state.infoState.substituteLazy) fun info => do
+    -- Steps are only hints, and a broken proof's goals need not be well formed.
+    return (← (info.trees.toList.foldlM (steps bodies none false) #[]).toBaseIO).toOption.getD #[]
+  let (log, tasks) := (state.messages, state.snapshotTasks)
+  return { parsed, after := markAfter parsed state, complaints := complaints parsed.input.fileMap log tasks, steps }
+
+structure Document where
+  input : Parser.InputContext
+  start : Mark
+  commands : Array Elaborated := #[]
+  /-- Commands of the previous text that may still turn out to be the same. -/
+  spare : List Elaborated := []
+
+def Document.next (self : Document) : Mark := (self.commands.back?.map (·.after)).getD self.start
+
+/-- Take up a new text with the same header, keeping the commands that the change cannot have touched. -/
+def Document.edit (self : Document) (input : Parser.InputContext) (parser : Parser.ModuleParserState) : Document := Id.run do
+  let start := { self.start with parser }
+  if parser.pos != self.start.parser.pos then return { input, start }
+  let changed := self.input.inputString.firstDiffPos input.inputString
+  -- Where a command ends depends on the start of the next, so the last one before the change is parsed again.
+  let keep := (self.commands.findIdx? (changed ≤ ·.parsed.after.pos)).getD self.commands.size - 1
+  return { input, start, commands := self.commands.take keep, spare := (self.commands.drop keep).toList }
+
+/-- Elaborate each command that ends at or before `offset`. -/
+partial def Document.advance (self : Document) (offset : Nat) : IO Document := do
+  if offset < self.next.parser.pos.byteIdx then return self
+  let parsed := self.next.parse self.input
+  if Parser.isTerminalCommand parsed.stx || offset < parsed.after.pos.byteIdx then return self
+  if let old :: spare := self.spare then
+    if old.parsed.stx.eqWithInfo parsed.stx && old.parsed.after.pos == parsed.after.pos && !parsed.messages.hasErrors then
+      return ← { self with commands := self.commands.push old, spare }.advance offset
+  { self with commands := self.commands.push (← elaborateForGood parsed), spare := [] }.advance offset
+
+/-- After `advance offset`: how many commands come before the one around `offset`, and where that one starts. -/
+def Document.locate (self : Document) (offset : Nat) : Nat × Mark :=
+  match self.commands.findIdx? (offset < ·.parsed.after.pos.byteIdx) with
+  | some index => (index, (self.commands[index]?.map (·.parsed.before)).getD self.start)
+  | none => (self.commands.size, self.next)
+
+/-- Each theorem proved with `by`, as `[name, start, stop]` of its tactics. No proof is elaborated. -/
+def Document.outline (self : Document) : IO (Array Json) := do
+  let quick (options : Options) := Elab.async.set options false |>.setBool `debug.proofAsSorry true
+  let mut mark := { self.start with state := withOptions self.start.state quick }
+  let mut found := #[]
+  repeat
+    let parsed := mark.parse self.input
+    if Parser.isTerminalCommand parsed.stx then break
+    for (name, value) in theoremsIn parsed.stx do
+      if let (true, some start, some stop) := (value[1].isOfKind ``Parser.Term.byTactic, value[1][1].getPos?, value.getTailPos?) then
+        let name := if (`_root_).isPrefixOf name then name.replacePrefix `_root_ .anonymous
+          else mark.state.scopes.head!.currNamespace ++ name
+        found := found.push (.arr #[name.toString, start.byteIdx, stop.byteIdx])
+    mark := markAfter parsed (← parsed.elaborate (action := Command.elabCommand))
+  return found
+
+end Prover3D

@@ -1,0 +1,156 @@
+import Prover3D.Audit
+import Prover3D.Document
+
+/-!
+Getting into a declaration, and checking a script there.
+
+Both elaborate the real command once more, with a node of our own in the place of interest. Its elaborator
+reports through the message log, so that a branch which Lean abandons takes its reports with it.
+-/
+
+open Lean Elab Meta
+
+namespace Prover3D
+
+/-- All that a tactic can see, as it was at a hole. -/
+structure Capture where
+  core : Core.Context
+  «meta» : Meta.Context
+  term : Term.Context
+  coreState : Core.State
+  metaState : Meta.State
+  termState : Term.State
+  goal : MVarId
+  siblings : Nat
+
+structure Found where
+  range : Syntax.Range
+  kind : String
+  declaration : Option Name
+  capture : Option Capture
+
+private def report (note : Json) : CoreM Unit :=
+  modify fun state => { state with
+    messages := state.messages.add { fileName := "prover3d", pos := ⟨1, 0⟩, severity := .information, data := note.compress } }
+
+private def reports (state : Command.State) : IO (Array Json) :=
+  state.messages.toArray.filter (·.fileName == "prover3d") |>.mapM fun message => do
+    IO.ofExcept (Json.parse (← message.data.toString))
+
+private def addElaborator (table : KeyedDeclsAttribute α) (key : Name) (value : α) (env : Environment) : Environment :=
+  table.ext.addLocalEntry env { key, declName := key, value, isBuiltin := true }
+
+private def wrap (kind : Name) (stx : Syntax) : Syntax := .node .none kind #[stx]
+
+/-- Elaborate `stx` in the command's place, on this thread, with the kernel on. -/
+private def elaborateInstead (parsed : Parsed) (stx : Syntax) (extend : Environment → Environment)
+    (cancel : Option IO.CancelToken) : IO Command.State :=
+  let state := withOptions parsed.before.state fun options => debug.skipKernelTC.set (Elab.async.set options false) false
+  { parsed with stx, before.state := { state with env := extend state.env } }.elaborate cancel
+
+def isHole (stx : Syntax) : Bool :=
+  [``Parser.Term.sorry, ``Parser.Tactic.tacticSorry, ``Parser.Tactic.tacticAdmit].contains stx.getKind
+
+structure Visit where
+  found : Array Found
+  complaints : Array Json
+  trees : Array InfoTree
+
+/-- Find the holes that Lean reaches in a command. -/
+def visit (parsed : Parsed) : IO Visit := do
+  let seen ← IO.mkRef (#[] : Array Found)
+  let note (hole : Syntax) (kind : String) (capture : Option Capture) : TermElabM Unit := do
+    let some range := hole.getRange? | return
+    report (← seen.get).size
+    let declaration ← Term.getDeclName?
+    seen.modify (·.push { range, kind, declaration, capture })
+  let onTactic : Tactic.Tactic := fun stx => do
+    let goal ← Tactic.getMainGoal
+    if ← goal.withContext do isProp (← goal.getType) then
+      note stx[0] (if stx[0].isOfKind ``Parser.Term.sorry then "term" else "tactic") <| some {
+        core := ← readThe Core.Context, «meta» := ← readThe Meta.Context, term := ← readThe Term.Context
+        coreState := ← getThe Core.State, metaState := ← getThe Meta.State, termState := ← getThe Term.State
+        goal, siblings := (← Tactic.getUnsolvedGoals).length - 1 }
+    else note stx[0] "data" none
+    Tactic.evalTactic (← `(tactic| sorry))
+  -- A term hole is entered as the `by` block that will take its place, which Lean runs late.
+  let onTerm : Term.TermElab := fun stx type? => do
+    Term.tryPostponeIfNoneOrMVar type?
+    if ← type?.elim (pure false) (isProp ·) then
+      Term.elabTerm (← `(by $(⟨wrap `prover3d.tactic stx[0]⟩):tactic)) type?
+    else
+      note stx[0] "data" none
+      Term.elabTerm stx[0] type?
+  let stx := Id.run <| parsed.stx.replaceM fun stx =>
+    if stx.isQuot then some stx
+    else if isHole stx then some (wrap (if stx.isOfKind ``Parser.Term.sorry then `prover3d.term else `prover3d.tactic) stx)
+    else none
+  let state ← elaborateInstead parsed stx (cancel := none) <|
+    addElaborator Tactic.tacticElabAttribute `prover3d.tactic onTactic ∘ addElaborator Term.termElabAttribute `prover3d.term onTerm
+  let seen ← seen.get
+  return {
+    found := (← reports state).filterMap fun index => index.getNat?.toOption >>= (seen[·]?)
+    complaints := ← complaints parsed.input.fileMap state.messages state.snapshotTasks
+    trees := state.infoState.trees.toArray }
+
+/-- The goal as it reads once the rest of the proof has assigned its metavariables, if it has any. -/
+def Visit.settled (self : Visit) (capture : Capture) : IO (Option String) := do
+  let type := (instantiateMVarsCore capture.metaState.mctx (capture.metaState.mctx.getDecl capture.goal).type).1
+  unless type.hasExprMVar do return none
+  for tree in self.trees do
+    let later := tree.foldInfo (init := #[]) fun context info later =>
+      if let .ofTacticInfo tactic := info then later.push { context with mctx := tactic.mctxAfter } else later
+    for context in later do
+      if context.mctx.findDecl? capture.goal |>.isSome then
+        let type := (instantiateMVarsCore context.mctx type).1
+        unless type.hasExprMVar do
+          return some (← context.runMetaM {} (capture.goal.withContext do return (← ppExpr type).pretty 1000))
+  return none
+
+/-- The outermost tactics that lie within `range`. -/
+private partial def tacticsWithin (range : Syntax.Range) (stx : Syntax) (inTactic := false) : Array Syntax :=
+  match stx.getRange? with
+  | none => #[]
+  | some own =>
+    let sequence := stx.isOfKind ``Parser.Tactic.tacticSeq || stx.isOfKind ``Parser.Tactic.tacticSeq1Indented
+    if !own.overlaps range || stx.isAtom then #[]
+    else if inTactic && range.includes own && !sequence && !stx.isOfKind nullKind then #[stx]
+    else stx.getArgs.flatMap (tacticsWithin range · (inTactic && !range.includes own || sequence || stx.isOfKind nullKind && inTactic))
+
+/-- Whether a recursive call could go unchecked here, so that a circular proof would pass. -/
+private def excusesRecursion (stx : Syntax) : Bool :=
+  Option.isSome <| stx.find? fun stx =>
+    stx.isOfKind ``Parser.Command.partial || stx.isOfKind ``Parser.Command.unsafe
+      || stx.isOfKind ``Parser.Termination.decreasingBy && (stx.find? isHole).isSome
+
+/--
+Elaborate a command with a script at `range`. Each time that Lean enters the script there is one report `null`,
+and each time that it leaves it there is an audit of the goal that it entered with.
+-/
+def check (parsed : Parsed) (range : Syntax.Range) (auditor : Auditor) (cancel : IO.CancelToken) : IO Json := do
+  let entered ← IO.mkRef (none : Option (MVarId × Expr))
+  let onEnter : Tactic.Tactic := fun stx => do
+    let goal ← Tactic.getMainGoal
+    entered.set (goal, ← closeGoal goal)
+    report .null
+    Tactic.evalTactic stx[0]
+  let onLeave : Tactic.Tactic := fun stx => do
+    Tactic.evalTactic stx[0]
+    let some (goal, closed) ← entered.get | return
+    let audit ← auditor.audit goal closed
+    let unchecked := if debug.skipKernelTC.get (← getOptions) then #[`debug.skipKernelTC] else #[]
+    report (.arr #[names (audit.restsOn ++ unchecked), audit.recursive, audit.incomplete])
+  let tactics := tacticsWithin range parsed.stx
+  let same (a : Option Syntax) (b : Syntax) := a.any fun a => a.getKind == b.getKind && a.getRange? == b.getRange?
+  let stx := Id.run <| parsed.stx.replaceM fun stx =>
+    match same tactics[0]? stx, same tactics.back? stx with
+    | true, true => some (wrap `prover3d.leave (wrap `prover3d.enter stx))
+    | true, false => some (wrap `prover3d.enter stx)
+    | false, true => some (wrap `prover3d.leave stx)
+    | false, false => none
+  let state ← elaborateInstead parsed stx (cancel := cancel) <|
+    addElaborator Tactic.tacticElabAttribute `prover3d.enter onEnter ∘ addElaborator Tactic.tacticElabAttribute `prover3d.leave onLeave
+  return .arr #[parsed.after.pos.byteIdx, .arr (← complaints parsed.input.fileMap state.messages state.snapshotTasks),
+    .arr (← reports state), excusesRecursion parsed.stx]
+
+end Prover3D

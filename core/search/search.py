@@ -1,0 +1,340 @@
+"""One attempt at one hole. A step taken by hand is the same call as a step taken by the search."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from prover3d.core.errors import Prover3DError
+from prover3d.core.generate.pool import GeneratorPool
+from prover3d.core.generate.types import Critic, Query
+from prover3d.core.lean.types import Outcome, Site, Verdict
+from prover3d.core.search import events
+from prover3d.core.search.conclude import conclude
+from prover3d.core.search.events import Event, Result
+from prover3d.core.search.frontier import Frontier, edge_cost
+from prover3d.core.search.graph import Graph, Node
+from prover3d.core.search.summary import summarise
+from prover3d.core.select.types import Filter, Pool
+from prover3d.core.settings import Settings
+from prover3d.core.transition.types import TransitionModel
+
+MAX_RESTARTS = 10
+_OVERTIME = 1.0
+"""Seconds past the budget in which a proof that has been found may still be checked."""
+_TIDY_SECONDS = 2.0
+"""How long to look for a better proof after one that draws a warning."""
+_HAND_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class Parts:
+    generators: GeneratorPool
+    filter: Callable[[Settings], Filter]
+    model: Callable[[], TransitionModel]
+    critic: Critic | None
+
+
+class Search:
+    def __init__(self, site: Site, parts: Parts, settings: Settings, emit: Callable[[Event], None]) -> None:
+        self.site = site
+        self.settings = settings
+        self._parts = parts
+        self._emit = emit
+        self._filter = parts.filter(settings)
+        self._rng = np.random.default_rng(settings.seed)
+        self._frontier = Frontier(settings, parts.critic if settings.order == "critic" else None)
+        self._cancelled = threading.Event()
+        self._worked = 0.0
+        self._since: float | None = None
+        self._seconds: dict[str, float] = dict.fromkeys(("generate", "filter", "tactic", "check"), 0.0)
+        self._counts: Counter[str] = Counter()
+        self._verdict: Verdict | None = None
+        self._verdict_at = 0.0
+        self._judged: object = None
+        self._graph = Graph(self._node_added, self._node_changed)
+        self._roots = [self._graph.node_for(state, 0) for state in site.roots]
+
+    @property
+    def elapsed(self) -> float:
+        running = 0.0 if self._since is None else time.monotonic() - self._since
+        return max(0.0, self._worked + running - sum(restart.seconds for restart in self.site.restarts))
+
+    def run(self, stop: Callable[[], bool] | None = None, under: int | None = None) -> Result:
+        while not (stop and stop()):
+            if not self.step(under, stop):
+                if not self._proved:
+                    self._emit(events.Finished(self.elapsed, self.result()))
+                break
+        return self.result()
+
+    def step(self, under: int | None = None, stop: Callable[[], bool] | None = None) -> bool:
+        """One draw at the best goal at or below `under`. False if there was nothing to do."""
+        tops = self._roots if under is None else [self._node(under)]
+        with self._working():
+            if self._proved or self._spent() or any(top.status == "failed" for top in tops):
+                return False
+            if (node := self._frontier.best(tops)) is None:
+                return False
+            if not node.picked:
+                self._draw(node, self._remaining())
+            upcoming = self._frontier.best(tops, besides=node) if self._parts.generators.slow else None
+            if upcoming and upcoming.pool is None:
+                self._parts.generators.prefetch(self._query(upcoming))
+            self._run_picked(node, by_hand=False, stop=stop)
+        return True
+
+    def draw(self, node: int) -> None:
+        with self._working():
+            self._draw(self._node(node), None)
+
+    def run_picked(self, node: int) -> None:
+        with self._working():
+            if not self._node(node).picked:
+                self._draw(self._node(node), None)
+            self._run_picked(self._node(node), by_hand=True)
+
+    def run_tactic(self, node: int, text: str) -> None:
+        """Run a person's tactic. Unless a generator wrote that very text, it may run code."""
+        goal = self._node(node)
+        typed = all(candidate.tactic != text for candidate in goal.candidates)
+        with self._working():
+            self._run(goal, [text], by_hand=True, trusted=typed)
+
+    def restore(self, node: int, ran: events.Ran) -> None:
+        """Take a step from a record. A failure is believed; a success is run again, untrusted."""
+        goal = self._node(node)
+        outcome = Outcome(ran.tactic, ran.status, ran.seconds, message=ran.message)
+        with self._working():
+            if outcome.succeeded:
+                (outcome,) = self.site.run(goal.state, [ran.tactic], lambda: _HAND_SECONDS)
+            self._record(goal, ran.tactic, outcome, ran.by_hand)
+            self._after_running(goal, _HAND_SECONDS)
+
+    def configure(self, settings: Settings) -> None:
+        self._filter = self._parts.filter(settings)
+        self.settings = self._frontier.settings = settings
+        self._frontier.stale = True
+        for node in self._graph.nodes:
+            node.picked = ()
+        self._emit(events.Configured(self.elapsed, settings))
+
+    def cancel(self) -> None:
+        """Stop what Lean is running, and leave it untried. Any thread may call this."""
+        self._cancelled.set()
+        self.site.cancel()
+
+    def result(self) -> Result:
+        hole, verdict = self.site.hole, self._verdict
+        status: Literal["proved", "conditional", "failed"] = "failed"
+        if verdict and verdict.status != "rejected":
+            status = verdict.status
+        reason = verdict.reason if verdict else self._spent() or "no candidate is left; -n asks for more"
+        return Result(
+            file=hole.file,
+            line=hole.line,
+            column=hole.column,
+            theorem=hole.theorem,
+            status=status,
+            proof=verdict.proof if verdict else None,
+            reason=reason,
+            rests_on=verdict.rests_on if verdict else (),
+            seconds=round(self.elapsed, 4),
+            tactics_run=self._counts["tactics"],
+            candidates_generated=self._counts["candidates"],
+            steps=self._counts["steps"],
+            generate_seconds=round(self._seconds["generate"], 4),
+            filter_seconds=round(self._seconds["filter"], 4),
+            tactic_seconds=round(self._seconds["tactic"], 4),
+            check_seconds=round(self._seconds["check"], 4),
+            restarts=len(self.site.restarts),
+            restart_seconds=round(sum(restart.seconds for restart in self.site.restarts), 4),
+        )
+
+    @property
+    def _proved(self) -> bool:
+        return self._verdict is not None and self._verdict.status == "proved" and not self._verdict.warnings
+
+    def _remaining(self) -> float:
+        return self.settings.time - self.elapsed
+
+    def _spent(self) -> str | None:
+        if self._remaining() <= 0:
+            return f"out of time after {self.settings.time:g} s; --time gives more"
+        if self.settings.max_tactics and self._counts["tactics"] >= self.settings.max_tactics:
+            return f"ran {self.settings.max_tactics} tactics; --max-tactics allows more"
+        if len(self.site.restarts) >= MAX_RESTARTS:
+            return f"Lean had to be restarted {MAX_RESTARTS} times. {self.site.restarts[-1].reason}"
+        if (
+            self._verdict
+            and self._verdict.status == "proved"
+            and self.elapsed > self._verdict_at + _TIDY_SECONDS
+        ):
+            return "proved"
+        return None
+
+    def _node(self, number: int) -> Node:
+        if not 0 <= number < len(self._graph.nodes):
+            raise Prover3DError(f"There is no goal {number}.")
+        return self._graph.nodes[number]
+
+    def _query(self, node: Node) -> Query:
+        steps = tuple(edge.outcome.tactic for edge in node.lineage())[::-1]
+        return Query(node.state, self.settings.n, self.settings.seed, self.site.hole.theorem, steps)
+
+    def _propose(self, node: Node, limit: float | None) -> Pool | None:
+        """None if a slow generator did not answer within `limit`."""
+        start, pool = self.elapsed, node.pool
+        if pool is None:
+            if (proposal := self._parts.generators.propose(self._query(node), limit)) is None:
+                return None
+            node.candidates, generated = proposal
+            self._counts["candidates"] += generated
+            ran = [node.ran.get(candidate.tactic) for candidate in node.candidates]
+            pool = Pool(
+                np.array([candidate.logp for candidate in node.candidates]),
+                None,
+                np.array([outcome is not None for outcome in ran], bool),
+                np.array([bool(outcome) for outcome in ran], bool),
+            )
+        middle = self.elapsed
+        if self._filter.needs_model and pool.predictions is None and node.candidates:
+            model = self._parts.model()
+            pool = replace(
+                pool, predictions=model.predict(node.state.text, self.site.hole.theorem, node.candidates)
+            )
+        if pool is not node.pool:
+            node.pool = pool
+            predicted, end = summarise(pool.predictions) if pool.predictions else None, self.elapsed
+            self._seconds["generate"] += middle - start
+            self._seconds["filter"] += end - middle
+            self._emit(
+                events.Proposed(end, node.id, node.candidates, predicted, middle - start, end - middle)
+            )
+        return pool
+
+    def _draw(self, node: Node, limit: float | None) -> None:
+        if (pool := self._propose(node, limit)) is None or not node.candidates:
+            return
+        start = self.elapsed
+        draw = self._filter.draw(pool, self.settings.k, self._rng)
+        node.picked, end = draw.picked, self.elapsed
+        self._seconds["filter"] += end - start
+        self._emit(events.Drawn(end, node.id, draw.picked, draw.probabilities.round(6).tolist(), end - start))
+
+    def _run_picked(self, node: Node, *, by_hand: bool, stop: Callable[[], bool] | None = None) -> None:
+        node.draws += 1
+        # A filter that picks nothing has nothing more to offer here.
+        node.exhausted = node.pool is not None and not node.picked
+        self._run(node, [node.candidates[index].tactic for index in node.picked], by_hand=by_hand, stop=stop)
+
+    def _run(
+        self,
+        node: Node,
+        tactics: Sequence[str],
+        *,
+        by_hand: bool,
+        trusted: bool = False,
+        stop: Callable[[], bool] | None = None,
+    ) -> None:
+        def limit() -> float:
+            if trusted:
+                return max(self.settings.tactic_time, _HAND_SECONDS)
+            return self.settings.tactic_time if by_hand else min(self.settings.tactic_time, self._remaining())
+
+        if tactics and (by_hand or not self._spent()):
+            self._emit(events.Running(self.elapsed, node.id, tuple(tactics)))
+            # Dropping the iterator early makes the site call off the rest.
+            for index, outcome in enumerate(self.site.run(node.state, tactics, limit, trusted=trusted)):
+                if self._cancelled.is_set() and not outcome.succeeded:
+                    break
+                self._record(node, tactics[index], outcome, by_hand)
+                if not by_hand and (self._spent() or (stop and stop())):
+                    break
+        self._after_running(node, _HAND_SECONDS if by_hand else max(0.0, self._remaining()) + _OVERTIME)
+
+    def _record(self, node: Node, tactic: str, outcome: Outcome, by_hand: bool) -> None:
+        if outcome.states and any(edge.parent.state in outcome.states for edge in node.lineage()):
+            outcome = Outcome(
+                outcome.tactic, "unchanged", outcome.seconds, message="It leads back to an earlier goal."
+            )
+        index = next((index for index, other in enumerate(node.candidates) if other.tactic == tactic), None)
+        node.ran[tactic] = outcome.succeeded
+        if index is not None and node.pool:
+            node.pool.tried[index], node.pool.succeeded[index] = True, outcome.succeeded
+            node.picked = tuple(other for other in node.picked if other != index)
+        number = self._counts["tactics"]
+        children: tuple[int, ...] = ()
+        self._counts["tactics"] += 1
+        self._seconds["tactic"] += outcome.seconds
+        if outcome.succeeded:
+            cost = edge_cost(node, None if by_hand else index, outcome, self.settings)
+            children = tuple(child.id for child in self._graph.connect(number, node, outcome, cost).children)
+        self._report_restarts()
+        self._emit(
+            events.Ran(
+                self.elapsed, number, node.id, index, outcome.tactic, outcome.status, outcome.seconds,
+                children, outcome.message, outcome.rests_on, by_hand,
+            )
+        )  # fmt: skip
+        if outcome.succeeded:
+            self._graph.settle(node)
+
+    def _after_running(self, node: Node, limit: float) -> None:
+        if node.pool and (node.pool.tried.all() or (self.settings.paper and node.draws and not node.picked)):
+            node.exhausted = True
+        self._graph.settle(node)
+        self._frontier.update(node)
+        deadline = self.elapsed + limit
+        while not self._proved and all(root.closed for root in self._roots) and self.elapsed < deadline:
+            standing = [(root.status, root.proof) for root in self._roots]
+            if standing == self._judged:
+                break
+            self._judged = standing
+            self._check(deadline - self.elapsed)
+
+    def _check(self, limit: float) -> None:
+        start = self.elapsed
+        verdict, steps, suspect = conclude(self.site, self._roots, limit)
+        self._seconds["check"] += self.elapsed - start
+        self._report_restarts()
+        self._emit(events.Checked(self.elapsed, verdict, self.elapsed - start))
+        if verdict.status != "rejected" and (not self._verdict or _rank(verdict) < _rank(self._verdict)):
+            self._verdict, self._verdict_at, self._counts["steps"] = verdict, self.elapsed, steps
+        if self._proved:
+            self._emit(events.Finished(self.elapsed, self.result()))
+        elif verdict.status == "rejected" or all(root.status == "proved" for root in self._roots):
+            self._judged = None
+            self._graph.ban(suspect)
+
+    def _report_restarts(self) -> None:
+        for restart in self.site.restarts[self._counts["restarts"] :]:
+            self._counts["restarts"] += 1
+            self._emit(events.Restarted(self.elapsed, restart.reason, restart.seconds))
+
+    def _node_added(self, node: Node) -> None:
+        self._emit(events.NodeAdded(self.elapsed, node.id, node.depth, node.state.text, node.state.goals))
+
+    def _node_changed(self, node: Node) -> None:
+        self._frontier.stale = True
+        self._emit(
+            events.NodeChanged(self.elapsed, node.id, node.status, node.proof.id if node.proof else None)
+        )
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        self._cancelled.clear()
+        self._since = start = time.monotonic()
+        try:
+            yield
+        finally:
+            self._worked, self._since = self._worked + time.monotonic() - start, None
+
+
+def _rank(verdict: Verdict) -> tuple[bool, int]:
+    return verdict.status != "proved", len(verdict.warnings)
