@@ -1,0 +1,50 @@
+"""The built-in generator. Its log-probabilities are its rules' weights, normalised over the candidates."""
+
+from collections.abc import Callable
+
+from prover3d.core.generate.builtin import stock, structural
+from prover3d.core.generate.builtin.library import Library
+from prover3d.core.generate.builtin.precedents import Precedents
+from prover3d.core.generate.builtin.premises import Premises
+from prover3d.core.generate.builtin.scope import Scope
+from prover3d.core.generate.builtin.view import Goal, Sheet
+from prover3d.core.generate.types import Candidate, Query
+from prover3d.core.lean.protocol import Shape
+from prover3d.core.lean.site import LeanSite
+from prover3d.core.lean.types import Site
+
+
+class BuiltinGenerator:
+    slow = False
+
+    def __init__(self, notify: Callable[[str], None]) -> None:
+        self._library = Library(notify)
+        self._precedents = Precedents()
+        self._hole: tuple[LeanSite, Scope, Premises] | None = None
+
+    def prepare(self, site: Site) -> None:
+        self._hole = None
+        if isinstance(site, LeanSite):
+            self._library.prepare(site)
+            self._precedents.prepare(site)
+            scope = Scope(site, self._library, stock.PROBES)
+            self._hole = site, scope, Premises(self._library, scope)
+
+    def propose(self, query: Query) -> list[Candidate]:
+        if self._hole is None:
+            # Another backend gives only text.
+            goal = Goal(Shape(), query.steps, lambda _: None)
+            stock.propose(goal, sheet := Sheet(goal, set()))
+            return sheet.best(query.n)
+        site, scope, premises = self._hole
+        goal = Goal(site.shape(query.state), query.steps, scope.constant)
+        scope.learn(goal.constants | {local.about.head for local in goal.locals} - {"", "∀", "Prop"})
+        sheet = Sheet(goal, scope.missing)
+        for state, root in zip(site.roots, site.entered.roots, strict=True):
+            if root.settled and state == query.state:
+                sheet.add(f"show {root.settled}", 3.0, "what later lines make of the goal", "show")
+        stock.propose(goal, sheet)
+        unfoldable = structural.propose(goal, scope, sheet)
+        cited = self._precedents.propose(goal, scope, sheet)
+        premises.propose(goal, cited, unfoldable, sheet)
+        return sheet.best(query.n)

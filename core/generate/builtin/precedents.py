@@ -1,0 +1,183 @@
+"""Steps from the earlier proofs in the file, taken from the most similar goals and adapted to this one."""
+
+import itertools
+import math
+import re
+import textwrap
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from prover3d.core.generate.builtin.paths import name_of
+from prover3d.core.generate.builtin.scope import Scope
+from prover3d.core.generate.builtin.view import IDENTIFIER, Goal, Sheet, bucket
+from prover3d.core.lean.protocol import Shape, StepRow
+from prover3d.core.lean.site import LeanSite
+
+_NEIGHBOURS = 48
+_LONGEST = 500
+_USELESS = re.compile(r"\b(sorry|admit)\b|^(·|\.\s|case\b|next\b|done$|skip$|rename_i\b[^\n;]*$)")
+_ARM = re.compile(r"^ {0,2}(\|[^\n]*?=>)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Precedent:
+    text: str
+    line: int
+    shape: Shape
+    features: frozenset[str]
+
+
+def _features(shape: Shape) -> frozenset[str]:
+    target = re.sub(r"#\d+", "#", shape.target).split("\t")[:-1]
+    found = {*target, *map(" ".join, itertools.pairwise(target)), f"⊢{target[0]}", " ".join(target)}
+    for hypothesis in shape.hypotheses:
+        found.add(f"{hypothesis.role} {hypothesis.head}")
+        if hypothesis.statement:
+            found.update(
+                f"h {symbol}" for symbol in hypothesis.statement.conclusion.split("\t") if "#" not in symbol
+            )
+    return frozenset(found)
+
+
+class Precedents:
+    def __init__(self) -> None:
+        self._text = b""
+        self._commands: list[tuple[int, list[Precedent]]] = []  # where each ends, and its steps
+        self._steps: list[Precedent] = []
+        self._postings: dict[str, tuple[float, np.typing.NDArray[np.intp]]] = {}
+        self._norms = np.ones(0)
+
+    def prepare(self, site: LeanSite) -> None:
+        """Read the commands before the hole's own, and no others."""
+        positions, count = site.file.positions, site.entered.commands_before
+        ends = site.ask(list[int], "extents")[:count]
+        kept = min(len(self._commands), count)
+        while kept and (
+            self._commands[kept - 1][0] != ends[kept - 1]
+            or not positions.data.startswith(self._text[: ends[kept - 1]])
+        ):
+            kept -= 1
+        self._text, self._commands = positions.data, self._commands[:kept]
+        for end, rows in zip(
+            ends[kept:], site.ask(list[list[StepRow]], "steps", start=kept, stop=count), strict=True
+        ):
+            steps = []
+            for row in rows:
+                line, column = positions.place(row.start)
+                first, _, rest = positions.data[row.start : row.stop].decode().partition("\n")
+                for text in _texts(first, rest, column, row.is_term):
+                    steps.append(Precedent(text, line, row.shape, _features(row.shape)))
+            self._commands.append((end, steps))
+        self._steps = [step for _, steps in self._commands for step in steps]
+        rows_of: dict[str, list[int]] = defaultdict(list)
+        for number, step in enumerate(self._steps):
+            for feature in step.features:
+                rows_of[feature].append(number)
+        total = len(self._steps)
+        self._postings = {
+            key: (math.log(1 + total / len(rows)), np.array(rows)) for key, rows in rows_of.items()
+        }
+        self._norms = self._overlap(frozenset(self._postings))
+
+    def propose(self, goal: Goal, scope: Scope, sheet: Sheet) -> Counter[str]:
+        """Write the candidates, and return how much the neighbours lean on each lemma."""
+        cited: Counter[str] = Counter()
+        total = len(self._steps)
+        if not total:
+            return cited
+        features = _features(goal.shape)
+        own = sum(self._postings.get(feature, (math.log(1 + total),))[0] for feature in sorted(features))
+        overlap = self._overlap(features)
+        similarity = overlap / (own + self._norms - overlap)
+        recency = np.exp((np.arange(total) - total) / 25)
+        merit = similarity + 0.08 * recency
+        seen: set[str] = set()
+        for number in np.argsort(-merit, kind="stable")[: 3 * _NEIGHBOURS].tolist():
+            step, near = self._steps[number], float(similarity[number])
+            text = _renamed(step, goal)
+            if text in seen:
+                continue
+            seen.add(text)
+            score = -2.3 + 3.0 * float(merit[number]) - 0.55 * math.log(len(seen))
+            traits = (
+                f"near:{bucket(near, 0.1, 0.2, 0.3, 0.45, 0.65, 0.9)}",
+                f"rank:{bucket(len(seen), 1, 3, 8, 20)}",
+                f"recent:{bucket(float(recency[number]), 0.1, 0.5, 0.8)}",
+                f"head:{name_of(step.shape.target.partition(chr(9))[0]) == goal.target.head}",
+            )
+            sheet.add(text, score, f"from a proof at line {step.line}", "nearby", *traits)
+            for variant in _analogues(text, step, goal, scope) if len(seen) <= 12 else ():
+                sheet.add(variant, score + 0.3, f"by analogy with line {step.line}", "analogy", *traits)
+            for word in set(IDENTIFIER.findall(text)):
+                if lemma := scope.resolve(word):
+                    cited[lemma.name] += round(100 * float(merit[number]))
+            if len(seen) == _NEIGHBOURS:
+                break
+        return cited
+
+    def _overlap(self, features: frozenset[str]) -> np.typing.NDArray[np.float64]:
+        sums = np.zeros(len(self._steps))
+        for feature in sorted(features & self._postings.keys()):
+            weight, rows = self._postings[feature]
+            sums[rows] += weight
+        return sums
+
+
+def _texts(first: str, rest: str, column: int, is_term: bool) -> list[str]:
+    """The step moved to column 0, and for one with arms, also its skeleton."""
+    if is_term or any(line[:column].strip() for line in rest.split("\n")):
+        rest = textwrap.indent(textwrap.dedent(rest), "  ")
+    else:
+        rest = "\n".join(line[column:] for line in rest.split("\n"))
+    text = f"{'exact ' if is_term else ''}{first}\n{rest}".rstrip()
+    texts = [text]
+    if first.endswith(" with") and (arms := _ARM.findall(rest)):
+        texts.append(first + "".join(f" {arm} ?_" for arm in arms))
+    return [text for text in texts if len(text) <= _LONGEST and not _USELESS.search(text)]
+
+
+def _renamed(step: Precedent, goal: Goal) -> str:
+    """Put this goal's hypotheses for those of the step's goal that are missing here."""
+    here = {local.name for local in goal.locals}
+    theirs = [each for each in step.shape.hypotheses if each.visible]
+    shared = here & {each.name for each in theirs}
+    spare = [local for local in goal.locals if local.name not in shared]
+    names = {}
+    for each in theirs:
+        if each.name not in here:
+            alike = [local for local in spare if local.about.role == each.role]
+            exact = [local for local in alike if local.about.head == each.head]
+            if match := next(iter(exact or (alike if each.statement else [])), None):
+                names[each.name] = match.name
+                spare.remove(match)
+
+    def rename(word: re.Match[str]) -> str:
+        first, dot, others = word[0].partition(".")
+        return names.get(first, first) + dot + others
+
+    return IDENTIFIER.sub(rename, step.text) if names else step.text
+
+
+def _words(path: str) -> set[str]:
+    names = (name_of(symbol).rpartition(".")[2] for symbol in path.split("\t"))
+    stems = (re.sub(r"^h(?=[A-Z])", "", name) for name in names)
+    return {stem[0].lower() + stem[1:] for stem in stems if stem[:1].isalpha()}
+
+
+def _analogues(text: str, step: Precedent, goal: Goal, scope: Scope) -> list[str]:
+    """Where the goals differ in an operation, the step with the lemmas named after the other one."""
+    theirs, ours = _words(step.shape.target), _words(goal.shape.target)
+    if len(theirs - ours) > 3 or len(ours - theirs) > 3:
+        return []
+    variants = []
+    for old, new in itertools.product(sorted(theirs - ours), sorted(ours - theirs)):
+        variant = text
+        for word in sorted(set(IDENTIFIER.findall(text))):
+            other = re.sub(rf"(?<![^_.]){re.escape(old)}(?![^_.'])", new, word)
+            if other != word and (other == new or scope.resolve(other)):
+                variant = re.sub(rf"(?<![\w.']){re.escape(word)}(?![\w'?!])", other, variant)
+        if variant != text:
+            variants.append(variant)
+    return variants
