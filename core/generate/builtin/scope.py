@@ -6,6 +6,9 @@ from prover3d.core.generate.builtin.library import Library
 from prover3d.core.lean.protocol import Constant, Lemma
 from prover3d.core.lean.site import LeanSite
 
+# These tactics parse in Lean's own early files, before the theory that they need is there.
+_NEEDS = {"grind": "Lean.Grind.CommRing.Poly", "omega": "Lean.Omega.LinearCombo"}
+
 
 class Scope:
     def __init__(self, site: LeanSite, library: Library, probes: list[str]) -> None:
@@ -17,6 +20,8 @@ class Scope:
         parses = site.ask(list[bool], "parses", texts=probes)
         words = [probe.split()[0] for probe in probes]
         self.missing = set(words) - {word for word, exists in zip(words, parses, strict=True) if exists}
+        self.learn(_NEEDS.values())
+        self.missing |= {tactic for tactic, name in _NEEDS.items() if self._constants[name].kind == "other"}
 
     def learn(self, names: Iterable[str]) -> None:
         """Ask Lean about these constants, and about those in the file's own definitions among them."""
