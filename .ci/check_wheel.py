@@ -1,4 +1,4 @@
-"""Build a wheel from the tracked files, check what it holds, and prove a theorem with it outside the clone."""
+"""Build a wheel from the tracked files, check what it holds, and prove a theorem with it elsewhere."""
 
 import os
 import shutil

@@ -25,7 +25,7 @@ from prover3d.core.transition.types import TransitionModel
 
 
 class Prover:
-    """Holds Lean and the models. A `generator`, `filter` or `model` of your own replaces that of the settings."""
+    """Holds Lean and the models. Your own `generator`, `filter` or `model` replaces the settings'."""
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class Prover:
         on_event: Callable[[Event], None] | None = None,
         settings: Settings | None = None,
     ) -> Iterator[Search]:
-        """Stand at a hole, ready to step. `settings` may differ from the prover's in all but its models and Lean."""
+        """Stand at a hole, ready to step. `settings` may change anything but the models and Lean."""
         settings, emit = settings or self.settings, on_event or (lambda _: None)
         with document.enter(hole) as site:
             if isinstance(site, LeanSite):

@@ -33,7 +33,7 @@ class GeneratorPool:
             self._pending[query.state.key] = work
 
     def propose(self, query: Query, limit: float | None) -> tuple[tuple[Candidate, ...], int] | None:
-        """Distinct candidates, likeliest first, and how many were generated. None if `limit` seconds pass first."""
+        """Distinct candidates, likeliest first, and how many were generated. None after `limit` seconds."""
         self.prefetch(query)
         lists = [generator.propose(query) for generator in self._fast]
         if self.slow:

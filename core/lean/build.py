@@ -14,12 +14,13 @@ from prover3d.core.lean.toolchain import Toolchain
 from prover3d.core.paths import cache_dir
 
 SOURCE = Path(str(files("prover3d.core.lean") / "lean_source"))
-_MODULES = ("Terms", "Audit", "Candidate", "Document", "Holes", "Run", "Serve")  # each after its imports
+_PARTS = ("Terms", "Audit", "Candidate", "Document", "Holes", "Run", "Serve")  # each after its imports
+_MODULES = (*(f"Prover3D/{part}" for part in _PARTS), "Bundle")
 
 
 def worker_library(toolchain: Toolchain, notify: Callable[[str], None]) -> Path:
     """The folder that holds the compiled worker. It appears whole or not at all."""
-    sources = [SOURCE / "Prover3D" / f"{module}.lean" for module in _MODULES]
+    sources = [SOURCE / f"{module}.lean" for module in _MODULES]
     digest = hashlib.sha256(b"".join([toolchain.githash.encode(), *map(Path.read_bytes, sources)]))
     library = cache_dir() / "workers" / f"{toolchain.version}-{digest.hexdigest()[:16]}"
     if not library.is_dir():
@@ -35,12 +36,13 @@ def _compile(toolchain: Toolchain, sources: list[Path], folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     (folder / "Prover3D").mkdir(parents=True)
     for source in sources:
-        command = [toolchain.lean, "-o", folder / "Prover3D" / f"{source.stem}.olean", source]
+        target = folder / source.relative_to(SOURCE).with_suffix(".olean")
+        command: list[str | Path] = [toolchain.lean, "--root", SOURCE, "-o", target, source]
         env = {**toolchain.env, "LEAN_PATH": str(folder)}
-        done = subprocess.run(command, cwd=SOURCE, env=env, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
         if done.returncode != 0:
             raise Prover3DError(
-                f"prover3d's worker does not compile on Lean {toolchain.version}; it is written for Lean 4.33. "
+                f"prover3d's worker does not compile on Lean {toolchain.version}; it is written for 4.33. "
                 f"Move the project to that version. Lean said: {(done.stdout + done.stderr)[:300]}"
             )
     return folder

@@ -43,9 +43,9 @@ class Lean:
         """A live worker that has `file` open."""
         setup = file.setup
         serves = (file.toolchain, setup.package, setup.options, setup.dynlibs, setup.plugins)
-        if self.worker and not self.worker.closed and self._serves == serves:
-            if self._loaded is file or self._open(self.worker, file):
-                return self.worker
+        worker = self.worker if self._serves == serves else None
+        if worker and not worker.closed and (self._loaded is file or self._open(worker, file)):
+            return worker
         self.close()
         library = worker_library(file.toolchain, self.notify)
         self.worker, self._serves = Worker(file.toolchain, library, self.settings.memory), serves

@@ -64,7 +64,7 @@ class LeanSite:
         self.roots = [_state(root.view) for root in self.entered.roots]
 
     def configure(self, *, whole: bool, repeatable: bool) -> None:
-        """With `whole`, a tactic's goals stay one state. With `repeatable`, heartbeats stand in for seconds."""
+        """`whole` keeps a tactic's goals as one state. `repeatable` counts heartbeats for seconds."""
         self._whole, self._repeatable = whole, repeatable
 
     def run(

@@ -115,7 +115,7 @@ class Worker:
         return max(0, int(usage.rss - getattr(usage, "shared", self._mapped)))
 
     def imported(self) -> None:
-        """Where the system does not say what is shared, take it to be all that is resident after importing."""
+        """Where the system does not say what is shared, take it to be all that importing left."""
         self._mapped += self.memory()
 
     def close(self) -> None:

@@ -12,7 +12,7 @@ _POLISH_SECONDS = 3.0
 
 
 def conclude(site: Site, roots: Sequence[Node], limit: float) -> tuple[Verdict, int, Edge]:
-    """The best verdict within `limit` seconds, its number of steps, and the edge to give up for a better one."""
+    """The best verdict in `limit` seconds, its number of steps, and the edge to give up for a better."""
     deadline = time.monotonic() + limit
     found = [proof_of(root) for root in roots]
     polisher = Polisher(site, min(limit / 2, _POLISH_SECONDS))

@@ -26,7 +26,7 @@ create table if not exists indexes (key text primary key, data blob);
 class Index(msgspec.Struct):
     lemmas: list[Lemma]
     tables: dict[str, Table]
-    """`goal` by conclusion, `left` and `right` by the sides of an equation, `premise` by the first premise."""
+    """`goal` by conclusion, `left` and `right` by an equation's sides, `premise` by the first premise."""
     frequency: dict[str, int]
     """In how many conclusions each symbol stands."""
     rows: dict[str, int]
@@ -79,7 +79,7 @@ class Library:
 
     def _load(self, site: LeanSite) -> Index:
         toolchain = site.file.toolchain
-        folders = [
+        folders: list[str | Path] = [
             *toolchain.env.get("LEAN_PATH", "").split(os.pathsep),
             toolchain.lean.parent.parent / "lib" / "lean",
         ]

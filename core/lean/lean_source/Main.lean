@@ -1,3 +1,2 @@
-import Prover3D.Serve
-
-def main (args : List String) : IO UInt32 := Prover3D.serve args
+prelude
+import Prover3D

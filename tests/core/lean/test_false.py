@@ -67,7 +67,7 @@ def test_a_broken_or_unproved_lemma_never_gives_proved(listed, earlier):
 @pytest.mark.parametrize(
     ("text", "tactic"),
     [
-        ("theorem t (n : Nat) : False := by\n  sorry\ntermination_by n\ndecreasing_by all_goals admit\n", "exact t n"),
+        ("theorem t (n : Nat) : False := by\n  sorry\ntermination_by n\ndecreasing_by admit", "exact t n"),
         ("mutual\ntheorem a : False := b\ntheorem b : False := by\n  sorry\nend\n", "exact a"),
         ("theorem t : False := go\nwhere go : False := by sorry\n", "exact t"),
         ("theorem t (n : Nat) : False ∧ False := by\n  constructor\n  · omega\n  · sorry\n", "exact (t n).1"),

@@ -128,7 +128,9 @@ def test_holes_carry_their_full_names(listed):
 
 
 def test_a_data_hole_is_reported_and_left_alone(listed):
-    file = listed.open("def a : Nat := sorry\ndef b : Nat := by sorry\ndef c : Prop := sorry\ndef d : Fin 2 := ⟨1, sorry⟩\n")
+    file = listed.open(
+        "def a : Nat := sorry\ndef b : Nat := by sorry\ndef c : Prop := sorry\ndef d : Fin 2 := ⟨1, sorry⟩\n"
+    )
     assert [hole.kind for hole in file.holes()] == ["data", "data", "data", "term"]
     listed.offer(["exact 0"])
     result = listed.prover.attempt(file, file.holes()[0])

@@ -108,14 +108,13 @@ def Visit.settled (self : Visit) (capture : Capture) : IO (Option String) := do
   return none
 
 /-- The outermost tactics that lie within `range`. -/
-private partial def tacticsWithin (range : Syntax.Range) (stx : Syntax) (inTactic := false) : Array Syntax :=
+private partial def tacticsWithin (kinds : Parser.SyntaxNodeKindSet) (range : Syntax.Range) (stx : Syntax) : Array Syntax :=
   match stx.getRange? with
   | none => #[]
   | some own =>
-    let sequence := stx.isOfKind ``Parser.Tactic.tacticSeq || stx.isOfKind ``Parser.Tactic.tacticSeq1Indented
-    if !own.overlaps range || stx.isAtom then #[]
-    else if inTactic && range.includes own && !sequence && !stx.isOfKind nullKind then #[stx]
-    else stx.getArgs.flatMap (tacticsWithin range · (inTactic && !range.includes own || sequence || stx.isOfKind nullKind && inTactic))
+    if !own.overlaps range then #[]
+    else if range.includes own && kinds.contains (if stx.isOfKind choiceKind then stx[0] else stx).getKind then #[stx]
+    else stx.getArgs.flatMap (tacticsWithin kinds range)
 
 /-- Whether a recursive call could go unchecked here, so that a circular proof would pass. -/
 private def excusesRecursion (stx : Syntax) : Bool :=
@@ -140,7 +139,8 @@ def check (parsed : Parsed) (range : Syntax.Range) (auditor : Auditor) (cancel :
     let audit ← auditor.audit goal closed
     let unchecked := if debug.skipKernelTC.get (← getOptions) then #[`debug.skipKernelTC] else #[]
     report (.arr #[names (audit.restsOn ++ unchecked), audit.recursive, audit.incomplete])
-  let tactics := tacticsWithin range parsed.stx
+  let category := (Parser.parserExtension.getState parsed.before.state.env).categories.find? `tactic
+  let tactics := tacticsWithin ((category.map (·.kinds)).getD {}) range parsed.stx
   let same (a : Option Syntax) (b : Syntax) := a.any fun a => a.getKind == b.getKind && a.getRange? == b.getRange?
   let stx := Id.run <| parsed.stx.replaceM fun stx =>
     match same tactics[0]? stx, same tactics.back? stx with

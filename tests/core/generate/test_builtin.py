@@ -1,0 +1,65 @@
+"""The built-in generator on real goals."""
+
+import math
+
+import pytest
+
+from prover3d.core.search.events import Proposed
+
+SECRET = "def secret (n : Nat) : Nat := n * n % 7\n"
+
+
+def proposed(prover, lean_file, text, hidden=None):
+    """The candidates at the last hole, or at the theorem named `hidden`."""
+    file, events = prover.open(lean_file(text)), []
+    hole = next(each for each in file.theorems() if each.theorem == hidden) if hidden else file.holes()[-1]
+    with prover.search(file, hole, events.append) as search:
+        search.draw(0)
+    (event,) = (event for event in events if isinstance(event, Proposed))
+    return {candidate.tactic: candidate for candidate in event.candidates}
+
+
+def test_log_probabilities_add_up_and_missing_tactics_are_left_out(prover, lean_file):
+    found = proposed(prover, lean_file, "example (a b : Nat) (h : a < b) : a * a ≤ b * b := by\n  sorry\n")
+    assert sum(math.exp(candidate.logp) for candidate in found.values()) == pytest.approx(1)
+    assert "omega" in found and not any("linarith" in tactic or "aesop" in tactic for tactic in found)
+
+
+def test_a_tactic_that_the_file_defines_under_a_stock_name_is_offered(prover, lean_file):
+    text = 'macro "linarith" : tactic => `(tactic| omega)\nexample (a : Nat) : a ≤ a + 1 := by\n  sorry\n'
+    assert "linarith" in proposed(prover, lean_file, text)
+
+
+def test_lemmas_come_from_the_imports_and_are_spelt_for_the_namespace(prover, lean_file):
+    goal = "example (a b : Nat) : Nat.lcm a b = Nat.lcm b a := by\n  sorry\n"
+    assert "rw [Nat.lcm_comm]" in proposed(prover, lean_file, goal)
+    assert "rw [lcm_comm]" in proposed(prover, lean_file, f"namespace Nat\n{goal}")
+
+
+def test_an_earlier_step_is_adapted_to_this_goals_names(prover, lean_file):
+    text = (
+        "theorem one (a b : Nat) (h : a < b) : a ≤ b := by\n  exact id (Nat.le_of_lt h)\n"
+        "theorem two (x y : Nat) (less : x < y) : x ≤ y := by\n  sorry\n"
+    )
+    assert "line 2" in proposed(prover, lean_file, text)["exact id (Nat.le_of_lt less)"].origin
+
+
+def test_reproving_learns_nothing_from_the_hidden_proof_or_what_follows(prover, lean_file):
+    text = SECRET + (
+        "theorem before (n : Nat) : secret n < 8 := by\n  unfold secret; have seen := 0; omega\n"
+        "theorem target (n : Nat) : secret n < 7 := by\n  unfold secret; have hidden := 0; omega\n"
+        "@[simp] theorem planted (n : Nat) : secret n < 7 := by\n  unfold secret; have later := 0; omega\n"
+        "theorem last (n : Nat) : secret n < 7 := by\n  exact planted n\n"
+    )
+    # Going backwards makes the generator forget what it has already read.
+    at_last = " ".join(proposed(prover, lean_file, text, "last"))
+    at_target = " ".join(proposed(prover, lean_file, text, "target"))
+    assert all(word in at_last for word in ("seen", "hidden", "later", "planted", "target"))
+    assert "seen" in at_target
+    assert not any(word in at_target for word in ("hidden", "later", "planted", "target"))
+
+    file = prover.open(lean_file(text))
+    with prover.search(file, file.theorems()[1]) as search:
+        for tactic in ("exact planted n", "simp", "exact target n"):
+            search.run_tactic(0, tactic)
+            assert search.result().status == "failed"

@@ -1,0 +1,73 @@
+"""The search on real Lean: what it tries, and what it writes down."""
+
+import pytest
+
+from prover3d.core.search.events import Drawn, NodeAdded, Ran
+
+TWINS = "theorem twins (p : Prop) (h : p) : p ∧ p := by\n  sorry\n"
+LATE = "theorem late (n : Nat) : n < n + 1 := by\n  sorry\n"
+FAILURES = [f"exact nothing{number}" for number in range(5)]
+
+
+def of(kind, events):
+    return [event for event in events if isinstance(event, kind)]
+
+
+def test_the_search_returns_to_a_goal_and_the_papers_does_not(listed):
+    events = []
+    assert listed.attempt(LATE, [*FAILURES, "omega"], events.append, k=2).proof == "omega"
+    assert [len(draw.picked) for draw in of(Drawn, events)] == [2, 2, 2]
+    paper = listed.attempt(LATE, [*FAILURES, "omega"], k=2, preset="paper")
+    assert (paper.status, paper.tactics_run, paper.candidates_generated) == ("failed", 2, 6)
+
+
+def test_equal_goals_are_solved_once_and_the_paper_keeps_whole_states(listed):
+    tactics, events = ["refine ⟨(?_ : p), (?_ : p)⟩", "exact h"], []
+    assert listed.attempt(TWINS, tactics, events.append).status == "proved"
+    assert [ran.status for ran in of(Ran, events)].count("solved") == 1
+    events.clear()
+    assert listed.attempt(TWINS, tactics, events.append, preset="paper").status == "proved"
+    assert [node.goals for node in of(NodeAdded, events)] == [1, 2, 1]
+
+
+def test_budgets_name_their_option(listed):
+    result = listed.attempt(LATE, FAILURES, max_tactics=3)
+    assert result.tactics_run == 3 and "--max-tactics" in result.reason
+    assert listed.attempt(TWINS, ["constructor", "exact h"], max_depth=1).status == "failed"
+
+
+def test_a_step_back_to_an_earlier_goal_is_no_progress(listed):
+    events = []
+    listed.attempt("theorem t (a b : Nat) : a = b := by\n  sorry\n", ["symm"], events.append)
+    assert [ran.status for ran in of(Ran, events)] == ["progress", "unchanged"]
+
+
+def by_hand(listed, text, steps):
+    file = listed.open(text)
+    with listed.prover.search(file, file.holes()[-1]) as search:
+        for node, tactic in steps:
+            search.run_tactic(node, tactic)
+        return search.result().proof
+
+
+def test_dead_steps_and_idle_arguments_are_dropped(listed):
+    text = "def twice (n : Nat) := n + n\ntheorem t (n : Nat) : twice n = n + n := by\n  sorry\n"
+    steps = [(0, "have idle : 1 = 1 := rfl"), (1, "simp [Nat.gcd_comm, twice, List.append_assoc]")]
+    assert by_hand(listed, text, steps) == "simp [twice]"
+
+
+def test_several_goals_get_named_cases(listed):
+    text = "def z : Nat → Nat\n  | 0 => 0\n  | n + 1 => z n\ntheorem t (n : Nat) : z n = 0 := by\n  sorry\n"
+    steps = [(0, "induction n with | zero => ?_ | succ n ih => ?_"), (1, "rfl"), (2, "exact ih")]
+    assert by_hand(listed, text, steps) == "induction n with\n  | zero => rfl\n  | succ n ih => exact ih"
+
+
+def test_a_search_tactic_is_written_as_what_it_found(listed):
+    text = "theorem t (a b : Nat) : Nat.gcd a b = Nat.gcd b a := by\n  sorry\n"
+    assert by_hand(listed, text, [(0, "exact?")]) == "exact Nat.gcd_comm a b"
+
+
+@pytest.mark.parametrize("option", ["", "set_option warningAsError true\n"])
+def test_a_proof_that_draws_a_warning_gives_way_to_a_clean_one(listed, option):
+    old = '@[deprecated Nat.lt_succ_self (since := "")]\ntheorem old (n : Nat) : n < n + 1 := by omega\n'
+    assert listed.attempt(old + option + LATE, ["exact old n", "omega"], k=1).proof == "omega"
