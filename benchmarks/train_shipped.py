@@ -14,13 +14,14 @@ from prover3d.core.lean.toolchain import find_toolchain
 
 # Of these modules, those that `grind`'s own theory does not build on are given it as an extra import.
 MODULES = """
-    Init.Data.List.Erase Init.Data.List.Perm Init.Data.List.MapIdx Init.Data.List.Find Init.Data.List.Zip
-    Init.Data.List.Count Init.Data.List.Sublist Init.Data.List.MinMaxOn Init.Data.List.Scan.Lemmas
-    Init.Data.List.Nat.Modify Init.Data.List.Nat.Range Init.Data.List.Lex Init.Data.Array.Erase
-    Init.Data.Array.Count Init.Data.Array.Extract Init.Data.Vector.Zip Init.Data.Nat.Fold Init.Data.Nat.Lcm
-    Init.Data.Fin.Fold Init.Data.Sum.Lemmas Init.Data.Option.Monadic Init.Data.ByteArray.Lemmas
-    Init.Data.Order.MinMaxOn Init.Data.Rat.Lemmas Init.Data.String.Lemmas.Basic Init.Grind.Ordered.Field
-""".split()
+    Data.List.Erase Data.List.Perm Data.List.MapIdx Data.List.Find Data.List.Zip Data.List.Count
+    Data.List.Sublist Data.List.MinMaxOn Data.List.Scan.Lemmas Data.List.Nat.Modify Data.List.Nat.Range
+    Data.List.Lex Data.List.Pairwise Data.List.Monadic Data.List.Impl Data.List.Sort.Lemmas Data.Array.Erase
+    Data.Array.Count Data.Array.Extract Data.Array.Find Data.Vector.Zip Data.Vector.MapIdx Data.Nat.Fold
+    Data.Nat.Lcm Data.Nat.Bitwise.Lemmas Data.Int.Gcd Data.Fin.Fold Data.Fin.Lemmas Data.Sum.Lemmas
+    Data.Option.Monadic Data.ByteArray.Lemmas Data.Char.Ordinal Data.Order.MinMaxOn Data.Order.Lemmas
+    Data.Rat.Lemmas Data.String.Lemmas.Basic Grind.Ordered.Field Grind.Ordered.Module Grind.Ring.Field
+"""
 
 
 def imported_by(module: str, sources: Path, found: set[str]) -> set[str]:
@@ -35,7 +36,7 @@ def imported_by(module: str, sources: Path, found: set[str]) -> set[str]:
 def copy_modules(folder: Path) -> None:
     sources = find_toolchain(folder).lean.parent.parent / "src" / "lean"
     below_grind = imported_by("Init.Grind", sources, set())
-    for module in MODULES:
+    for module in (f"Init.{name}" for name in MODULES.split()):
         text = (sources / f"{module.replace('.', '/')}.lean").read_text(encoding="utf-8")
         if module not in below_grind:
             text = text.replace("\nprelude\n", "\nprelude\nimport Init.Grind\n", 1)
@@ -49,18 +50,21 @@ def prover3d(*arguments: object) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--sample", type=int, default=500, help="library theorems in each round")
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--samples", type=int, nargs="+", default=[300, 800], help="theorems in each round")
     options = parser.parse_args()
     library = options.work / "library"
     library.mkdir(parents=True, exist_ok=True)
     copy_modules(library)
     problems = Path(__file__).parent / "problems"
-    for number in range(options.rounds):
+    for number, size in enumerate(options.samples):
         runs, model = options.work / "runs", options.work / f"model-{number}"
-        picking = ["--model", options.work / f"model-{number - 1}"] if number else ["--filter", "random"]
-        common = ["--headless", "--jobs", 2, "--time", 1.5, "--tactic-time", 0.4, "-k", 24, *picking]
-        sample = ["--reprove", "--sample", options.sample, "--sample-salt", f"train-{number}"]
+        picking = (
+            ["--model", options.work / f"model-{number - 1}", "--theta", 1.5]
+            if number
+            else ["--filter", "random", "-n", 96]
+        )
+        common = ["--headless", "--jobs", 2, "--time", 1.5, "--explore", *picking]
+        sample = ["--reprove", "--sample", size, "--sample-salt", f"train-{number}"]
         prover3d("batch", library, *sample, *common, "--out", runs / f"library-{number}")
         prover3d("batch", problems, *common, "--out", runs / f"problems-{number}")
         if not (model / "model.safetensors").exists():

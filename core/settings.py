@@ -25,7 +25,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     preset: Literal["default", "paper"] = "default"
     """`paper`: one draw at each node, whole proof states, and the quality and priority of the paper."""
     k: Count = 8
-    n: Annotated[int, Meta(ge=1, le=4096)] = 128
+    n: Annotated[int, Meta(ge=1, le=4096)] = 224
     theta: Annotated[float, Meta(gt=0, le=1e6)] = 1.0
     lambda_success: Weight = 0.0
     lambda_time: Weight = 0.0
@@ -38,6 +38,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     tactic_time: Seconds = 2.0
     max_depth: Count = 24
     seed: Annotated[int, Meta(ge=0)] = 0
+    explore: bool = False
+    """Go on after a proof until the budget is spent, so that the record teaches a model more."""
 
     model: str | None = None
     device: str = "auto"

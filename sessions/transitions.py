@@ -56,6 +56,8 @@ def expansions(events: Iterable[Event]) -> Iterator[Expansion]:
             case Started(hole=hole):
                 module, theorem = hole.file, hole.theorem or f"line {hole.line}"
 
+    heights = _heights(edges, proved)
+
     def transition(ran: Ran) -> Transition:
         succeeded = ran.status in ("solved", "progress")
         left = "\n\n".join(goals[child] for child in ran.children) or "no goals"
@@ -64,10 +66,26 @@ def expansions(events: Iterable[Event]) -> Iterator[Expansion]:
             ran.status,
             ran.seconds,
             output=left if succeeded else ran.message,
-            useful=succeeded and not ran.rests_on and all(proved[child] for child in ran.children),
+            useful=_height(ran, heights) <= heights[ran.node] < math.inf,
         )
 
     for node, runs in edges.items():
         tried = {ran.candidate for ran in runs}
         untried = tuple(other for index, other in enumerate(proposed.get(node, ())) if index not in tried)
         yield Expansion(module, theorem, goals[node], proved[node], tuple(map(transition, runs)), untried)
+
+
+def _height(ran: Ran, heights: dict[int, float]) -> float:
+    """The depth of the shallowest proof that starts with this step."""
+    if ran.status not in ("solved", "progress") or ran.rests_on:
+        return math.inf
+    return 1 + max((heights[child] for child in ran.children), default=0)
+
+
+def _heights(edges: dict[int, list[Ran]], proved: dict[int, bool]) -> dict[int, float]:
+    heights: dict[int, float] = defaultdict(lambda: math.inf)
+    steps = [ran for node in reversed(edges) if proved[node] for ran in edges[node]]
+    while lower := [ran for ran in steps if _height(ran, heights) < heights[ran.node]]:
+        for ran in lower:
+            heights[ran.node] = min(heights[ran.node], _height(ran, heights))
+    return heights

@@ -23,6 +23,7 @@ _OPTIONS: dict[str, tuple[Any, str | None, str, str]] = {
     "lambda_time": (float, "W", _SEARCH, "Weight of predicted time in the quality."),
     "order": (str, "NAME", _SEARCH, "Which goal is next: best, breadth or critic."),
     "seed": (int, "N", _SEARCH, "Seed of every random draw."),
+    "explore": (bool, None, _SEARCH, "Go on after a proof, to record more for training."),
     "time": (float, "S", _LIMITS, "Seconds for one hole."),
     "max_tactics": (int, "N", _LIMITS, "Tactics for one hole. A seed then gives the same result again."),
     "tactic_time": (float, "S", _LIMITS, "Seconds for one tactic."),

@@ -55,3 +55,42 @@ example (p q r : Prop) : (p ∨ q → r) ↔ (p → r) ∧ (q → r) := by sorry
 example (f : α → β) (g : β → α) (h : ∀ x, g (f x) = x) (a b : α) (e : f a = f b) : a = b := by sorry
 example (xs : Array Nat) (a : Nat) : (xs.push a).toList.reverse.head? = some a := by sorry
 example (o : Option Nat) (f : Nat → Nat) : (o.map f).isSome = o.isSome := by sorry
+example (w h : Nat) (a : w * h = 84) (p : 2 * (w + h) = 38) (k : h < w) : w = 12 := by sorry
+example (n : Nat) (h : n * (n + 1) = 506) : n = 22 := by sorry
+example (n : Nat) (h : n ^ 3 + n = 520) : n = 8 := by sorry
+example (n : Nat) (h : 3 ^ n = 729) : n = 6 := by sorry
+example (n : Nat) (h : 2 * n ^ 2 + 5 * n = 133) : n = 7 := by sorry
+example (n : Nat) (h : n ^ 2 < 150) : n ≤ 12 := by sorry
+example (n : Nat) (h : 100 < 2 ^ n) : 7 ≤ n := by sorry
+example (a b : Nat) (h : 1 < a ∧ 1 < b) (k : a * b = 35) : a + b = 12 := by sorry
+example (a b : Nat) (h : a ≤ 9 ∧ b ≤ 9) (k : a * a + b * b = 130) : a + b = 16 := by sorry
+example (a b : Nat) (h : 0 < a ∧ a < b) (k : a * b + a = 21) (l : 1 < a) : b = 6 := by sorry
+example (a b c : Nat) (h : a ≤ 9) (k : b ≤ 9) (l : c ≤ 9) (m : a * b * c = 343) : a + b + c = 21 := by sorry
+example (a b : Nat) (h : a * a + b * b = 61) (k : a < b) : b = 6 := by sorry
+example (x : Int) (h : 0 < x) (k : x * x - 3 * x = 40) : x = 8 := by sorry
+example (x y : Int) (h : 1 < x) (k : x < y) (l : x * y = 77) : y = 11 := by sorry
+example (x : Int) (h : 2 ≤ x ∧ x ≤ 20) (k : 47 % x = 2) (l : 38 % x = 2) (m : 3 < x) : x = 9 := by sorry
+example (n : Nat) (h : 0 < n ∧ n < 50) (k : Nat.gcd n 36 = 18) : n = 18 := by sorry
+example (n : Nat) (h : n < 200) (k : Nat.lcm n 12 = 84) (l : Nat.gcd n 12 = 4) : n = 28 := by sorry
+example (n : Nat) (h : n < 30) (k : 2 ^ n % 37 = 17) : n = 7 := by sorry
+example (d : Nat) (h : d ∣ 91) (k : 7 < d) (l : d < 91) : d = 13 := by sorry
+example (a b : Nat) (h : 3 ≤ a) (k : 4 ≤ b) : 12 ≤ a * b := by sorry
+example (a b : Nat) (h : 2 ≤ a) (k : 2 ≤ b) : a + b ≤ a * b := by sorry
+example (n : Nat) : 6 ∣ n ^ 3 + 5 * n := by sorry
+example (n : Nat) : n ^ 4 % 5 ≤ 1 := by sorry
+example (a : Int) : a ^ 2 % 8 ≠ 5 := by sorry
+example (a b : Nat) : (a ^ 2 + b ^ 2) % 4 ≠ 3 := by sorry
+example (n : Nat) (h : n % 9 = 4) : n ^ 2 % 9 = 7 := by sorry
+example (a b : Int) (h : a % 11 = 3) (k : b % 11 = 5) : a * b % 11 = 4 := by sorry
+example (n : Nat) : 8 ∣ 3 ^ (2 * n) + 7 := by sorry
+example (n : Nat) : 4 ∣ 5 ^ n - 1 := by sorry
+example (n : Nat) (h : 1 ≤ n) : 6 ^ n % 10 = 6 := by sorry
+example (n : Nat) (h : 3 ≤ n) : 2 * n + 1 ≤ 2 ^ n := by sorry
+example (k : Nat) (h : k = 3 ^ 400 + 11) : k % 7 = 1 := by sorry
+example : (1234 ^ 567 + 89) % 13 = 10 := by sorry
+example : Nat.lcm 312 468 = 936 := by sorry
+example : (2 : Rat) ^ 3 / (1 / 2 + 1 / 6) = 12 := by sorry
+example (f : Nat → Nat) (h : ∀ n, f (n + 2) = f (n + 1) + 2 * f n) (a : f 0 = 1) (b : f 1 = 3) : f 6 = 85 := by sorry
+example (f : Nat → Int) (h : ∀ n, f (n + 1) = 3 * f n - 2) (a : f 3 = 28) : f 0 = 2 := by sorry
+example (f : Nat → Nat) (h : ∀ n, f (n + 1) = 2 * f n + 1) (z : f 0 = 0) (n : Nat) : f n + 1 = 2 ^ n := by sorry
+example (x : Rat) (h : x ≠ 0) (k : 6 / x = 4) : x = 3 / 2 := by sorry

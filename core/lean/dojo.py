@@ -5,6 +5,7 @@ is that the file compiles with no `sorry` in the theorem: it does not look at ax
 """
 
 import hashlib
+import math
 import re
 import textwrap
 import time
@@ -99,7 +100,13 @@ class DojoSite:
         raise Prover3DError("LeanDojo does not list the lemmas in scope. Use a model with no retriever.")
 
     def run(
-        self, state: State, tactics: Sequence[str], limit: Callable[[], float], *, trusted: bool = False
+        self,
+        state: State,
+        tactics: Sequence[str],
+        limit: Callable[[], float],
+        *,
+        trusted: bool = False,
+        glance: float = math.inf,
     ) -> Iterator[Outcome]:
         for tactic in tactics:
             if not trusted and _RUNS_CODE.search(tactic):

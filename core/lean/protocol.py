@@ -134,6 +134,8 @@ class Lemma(Row, frozen=True):
     constants: tuple[str, ...]
     simp: bool
     protected: bool
+    line: int
+    """Where it is declared, if in the open file; else 0."""
 
 
 class Constant(Row, frozen=True):

@@ -68,7 +68,13 @@ class LeanSite:
         self._whole, self._repeatable = whole, repeatable
 
     def run(
-        self, state: State, tactics: Sequence[str], limit: Callable[[], float], *, trusted: bool = False
+        self,
+        state: State,
+        tactics: Sequence[str],
+        limit: Callable[[], float],
+        *,
+        trusted: bool = False,
+        glance: float = math.inf,
     ) -> Iterator[Outcome]:
         waiting = list(reversed(tactics))
         while waiting:
@@ -79,7 +85,7 @@ class LeanSite:
             batch: list[str] = []
             while len(batch) < len(waiting) and not self._refusal(state, waiting[-1 - len(batch)]):
                 batch.append(waiting[-1 - len(batch)])
-            for outcome in self._run_batch(state, batch, limit, trusted):
+            for outcome in self._run_batch(state, batch, limit, trusted, glance):
                 waiting.pop()
                 yield outcome
                 if outcome.closes:
@@ -143,7 +149,7 @@ class LeanSite:
         return self._fatal.get((state.key, tactic))
 
     def _run_batch(
-        self, state: State, tactics: list[str], limit: Callable[[], float], trusted: bool
+        self, state: State, tactics: list[str], limit: Callable[[], float], trusted: bool, glance: float
     ) -> Iterator[Outcome]:
         """Ends early after a tactic that closes the state or kills Lean."""
         handle = self._handle(state.key)
@@ -154,7 +160,7 @@ class LeanSite:
             return
         worker, done, started = self._worker, 0, time.monotonic()
         try:
-            with closing(self._rows(handle, tactics, limit, trusted)) as rows:
+            with closing(self._rows(handle, tactics, limit, trusted, glance)) as rows:
                 for row in rows:
                     yield self._outcome(state, row)
                     done, started = done + 1, time.monotonic()
@@ -172,19 +178,27 @@ class LeanSite:
         self._excused = False
 
     def _rows(
-        self, handle: int, tactics: list[str], limit: Callable[[], float], trusted: bool
+        self,
+        handle: int,
+        tactics: list[str],
+        limit: Callable[[], float],
+        trusted: bool,
+        glance: float = math.inf,
     ) -> Generator[RunRow, None, None]:
         worker = self._worker
         job = worker.jobs + 1
         worker.jobs += len(tactics)
         # Where heartbeats are the limit, seconds only stop what heartbeats cannot.
-        heartbeats, slack = (1, 10) if self._repeatable else (4, 1)
-        heartbeats = math.ceil(heartbeats * _HEARTBEATS_A_SECOND * max(limit(), 0.001))
+        if self._repeatable:
+            seconds, slack, glance = min(limit(), glance), 10, math.inf
+        else:
+            seconds, slack = 4 * limit(), 1
+        heartbeats = math.ceil(_HEARTBEATS_A_SECOND * max(seconds, 0.001))
         fields = {"state": handle, "tactics": tactics, "job": job, "trusted": trusted, "whole": self._whole}
         with self._watching():
             worker.send("run", **fields, heartbeats=heartbeats)
             try:
-                while part := worker.receive(slack * limit(), job).part:
+                while part := worker.receive(slack * limit(), job, glance).part:
                     yield msgspec.json.decode(part, type=RunRow)
                     job += 1
             except GeneratorExit:

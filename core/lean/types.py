@@ -1,5 +1,6 @@
 """The values that cross the seam between Lean and the rest of the engine."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -89,12 +90,18 @@ class Site(Protocol):
         """Each time that Lean had to be started again at this hole."""
 
     def run(
-        self, state: State, tactics: Sequence[str], limit: Callable[[], float], *, trusted: bool = False
+        self,
+        state: State,
+        tactics: Sequence[str],
+        limit: Callable[[], float],
+        *,
+        trusted: bool = False,
+        glance: float = math.inf,
     ) -> Iterator[Outcome]:
         """Run the tactics in order, each on `state`, each for at most `limit()` seconds.
 
         It ends early after a tactic that `closes` the state. A person's tactics are
-        `trusted`: they may run code.
+        `trusted`: they may run code. After `glance` seconds a tactic is stopped if that costs no restart.
         """
 
     def check(self, scripts: Sequence[str], limit: float) -> Verdict:

@@ -1,6 +1,7 @@
 """One Lean process: requests, deadlines, the cap on memory, and its end."""
 
 import contextlib
+import math
 import os
 import select
 import signal
@@ -89,10 +90,10 @@ class Worker:
             self.close()
             raise
 
-    def receive(self, limit: float, job: int | None = None) -> Line:
-        """The next line. After `limit` seconds `job` (or every job) is cancelled, and then Lean is killed."""
+    def receive(self, limit: float, job: int | None = None, glance: float = math.inf) -> Line:
+        """The next line. `glance` or `limit` cancels `job` (or every job). Past `limit`, Lean is killed."""
         try:
-            line = msgspec.json.decode(self._read_line(limit, job), type=Line)
+            line = msgspec.json.decode(self._read_line(limit, job, glance), type=Line)
         except BaseException:
             # An interrupted exchange leaves the pipe out of step.
             self.close()
@@ -134,14 +135,14 @@ class Worker:
         with contextlib.suppress(OSError, ValueError):
             self._control.write(b"%d\n" % job)
 
-    def _read_line(self, limit: float, job: int | None) -> bytes:
-        deadline = time.monotonic() + limit
+    def _read_line(self, limit: float, job: int | None, glance: float) -> bytes:
+        deadline, stop = time.monotonic() + limit, time.monotonic() + min(glance, limit)
         asked = False
         searched = 0
         while (end := self._buffer.find(b"\n", searched)) < 0:
             searched = len(self._buffer)
             now = time.monotonic()
-            if now >= deadline and not asked:
+            if now >= stop and not asked:
                 self._cancel_up_to(self.jobs if job is None else job)
                 asked = True
             if now >= min(deadline, self._cancelled_at or deadline) + GRACE:
@@ -150,7 +151,7 @@ class Worker:
                 self._looked = now
                 if self.memory() > self._cap << 20:
                     raise WorkerDied(f"Lean used more than {self._cap} MiB. --memory raises the cap.")
-            if select.select([self._replies], [], [], _POLL if asked else min(_POLL, deadline - now))[0]:
+            if select.select([self._replies], [], [], _POLL if asked else min(_POLL, stop - now))[0]:
                 if not (chunk := self._replies.read(1 << 16)):
                     raise self._died()
                 self._buffer += chunk

@@ -6,11 +6,11 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from prover3d.core.generate.types import Critic
-from prover3d.core.lean.types import Outcome
+from prover3d.core.lean.types import Outcome, State
 from prover3d.core.search.graph import Edge, Node
+from prover3d.core.select.filters import proofs_a_second
 from prover3d.core.select.types import Pool
 from prover3d.core.settings import Settings
 
@@ -23,7 +23,11 @@ _SIBLING = 0.35
 """For each other goal that a step left and that is still open."""
 _RETURN = 0.25
 _LEFTOVER = 0.5
-"""The weight of how much worse a goal's best untried candidate is than its best."""
+"""With no model: the weight of how much worse a goal's best untried candidate is than its best."""
+_PROSPECT = 0.6
+"""With a model: the weight of how far a goal's next draw falls short of `_GOOD_RATE`."""
+_GOOD_RATE = 8.0
+"""Proofs a second. A goal that has no predictions yet is hoped to be this good."""
 
 
 def edge_cost(node: Node, candidate: int | None, outcome: Outcome, settings: Settings) -> float:
@@ -38,12 +42,24 @@ def edge_cost(node: Node, candidate: int | None, outcome: Outcome, settings: Set
         )
     else:
         doubt = 1.5 + node.pool.logp[0] - node.pool.logp[candidate]
-    growth = math.log(max((len(state.text) for state in outcome.states), default=1) / len(node.state.text))
+    growth = math.log(max(map(_size, outcome.states), default=1) / _size(node.state))
     return max(0.1, _STEP + _DOUBT * float(doubt) + _GROWTH * growth)
 
 
-def _merit(pool: Pool) -> NDArray[np.float64]:
-    return np.log(np.maximum(pool.predictions.promise, 1e-9)) if pool.predictions else pool.logp
+def _size(state: State) -> float:
+    """A new hypothesis is more often a help than a burden, so the context counts for less."""
+    context, _, target = state.text.partition("⊢")
+    return 20 + 0.3 * len(context) + len(target)
+
+
+def _shortfall(pool: Pool, settings: Settings) -> float:
+    """How poor the best of a goal's untried candidates are."""
+    if settings.paper or pool.tried.all():
+        return 0.0
+    if pool.predictions is None:
+        return _LEFTOVER * float(pool.logp.max() - pool.logp[~pool.tried].max())
+    best = np.sort(proofs_a_second(pool.predictions)[~pool.tried])[-4:]
+    return _PROSPECT * math.log(_GOOD_RATE / max(float(best.mean()), 1e-9))
 
 
 class Frontier:
@@ -75,18 +91,19 @@ class Frontier:
     def update(self, node: Node) -> None:
         """Take in what has run at the node."""
         if node.pool and not node.exhausted:
-            merit = _merit(node.pool)
-            leftover = float(merit.max() - merit[~node.pool.tried].max())
-            self._surcharges[node] = _RETURN * node.draws + _LEFTOVER * leftover
+            self._surcharges[node] = _RETURN * node.draws + _shortfall(node.pool, self.settings)
         if not self.stale and node in self._costs:
             self._queue([node])
             self._reach([reached for edge in node.edges for reached in self._through(edge)])
 
     def _through(self, edge: Edge) -> list[tuple[float, Node]]:
-        if not edge.alive:
+        # An exploring search comes to proved goals too, but takes no detour round one that a tactic solves.
+        if not edge.alive or (edge.parent.proof and edge.parent.proof.outcome.closes):
             return []
-        others = sum(not child.closed for child in edge.children) - 1
-        cost = self._costs[edge.parent] + edge.cost + _SIBLING * max(0, others)
+        left = sum(not child.closed for child in edge.children)
+        # A step is forgiven the share of its cost that belongs to the goals already closed.
+        share = 1 if self.settings.paper else max(left, 1) / max(len(edge.children), 1)
+        cost = self._costs[edge.parent] + share * edge.cost + _SIBLING * max(0, left - 1)
         return [(cost, child) for child in edge.children]
 
     def _reach(self, starts: list[tuple[float, Node]]) -> None:
@@ -95,7 +112,8 @@ class Frontier:
         reached = []
         while waiting:
             cost, _, node = heapq.heappop(waiting)
-            if node.status not in ("proved", "failed") and cost < self._costs.get(node, math.inf):
+            wanted = node.status != "failed" and (node.status != "proved" or self.settings.explore)
+            if wanted and cost < self._costs.get(node, math.inf):
                 self._costs[node] = cost
                 reached.append(node)
                 for edge in node.edges:

@@ -33,8 +33,10 @@ class Node:
     """Only those whose tactic succeeded."""
     candidates: tuple[Candidate, ...] = ()
     pool: Pool | None = None
-    ran: dict[str, bool] = field(default_factory=dict)
-    """Each text that has run here, and whether it succeeded."""
+    ran: dict[str, Outcome] = field(default_factory=dict)
+    """The latest outcome of each text that has run here."""
+    cut_short: dict[str, int] = field(default_factory=dict)
+    """How often a text was stopped here before its full time."""
     picked: tuple[int, ...] = ()
     draws: int = 0
     exhausted: bool = False

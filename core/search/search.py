@@ -1,5 +1,6 @@
 """One attempt at one hole. A step taken by hand is the same call as a step taken by the search."""
 
+import math
 import threading
 import time
 from collections import Counter
@@ -17,6 +18,7 @@ from prover3d.core.lean.types import Outcome, Site, Verdict
 from prover3d.core.search import events
 from prover3d.core.search.conclude import conclude
 from prover3d.core.search.events import Event, Result
+from prover3d.core.search.experience import Experience, glance_at, postpone
 from prover3d.core.search.frontier import Frontier, edge_cost
 from prover3d.core.search.graph import Graph, Node
 from prover3d.core.search.summary import summarise
@@ -49,6 +51,7 @@ class Search:
         self._filter = parts.filter(settings)
         self._rng = np.random.default_rng(settings.seed)
         self._frontier = Frontier(settings, parts.critic if settings.order == "critic" else None)
+        self._experience = Experience()
         self._cancelled = threading.Event()
         self._worked = 0.0
         self._since: float | None = None
@@ -68,7 +71,7 @@ class Search:
     def run(self, stop: Callable[[], bool] | None = None, under: int | None = None) -> Result:
         while not (stop and stop()):
             if not self.step(under, stop):
-                if not self._proved:
+                if not self._done:
                     self._emit(events.Finished(self.elapsed, self.result()))
                 break
         return self.result()
@@ -77,10 +80,16 @@ class Search:
         """One draw at the best goal at or below `under`. False if there was nothing to do."""
         tops = self._roots if under is None else [self._node(under)]
         with self._working():
-            if self._proved or self._spent() or any(top.status == "failed" for top in tops):
+            if self._done or self._spent() or any(top.status == "failed" for top in tops):
                 return False
             if (node := self._frontier.best(tops)) is None:
                 return False
+            if node.pool is None and self._filter.needs_model and not self._parts.generators.slow:
+                # Predictions cost far less than tactics, and may show that another goal should go first.
+                self._propose(node, None)
+                self._frontier.update(node)
+                if self._frontier.best(tops) is not node:
+                    return True
             if not node.picked:
                 self._draw(node, self._remaining())
             upcoming = self._frontier.best(tops, besides=node) if self._parts.generators.slow else None
@@ -160,6 +169,10 @@ class Search:
     def _proved(self) -> bool:
         return self._verdict is not None and self._verdict.status == "proved" and not self._verdict.warnings
 
+    @property
+    def _done(self) -> bool:
+        return self._proved and not self.settings.explore
+
     def _remaining(self) -> float:
         return self.settings.time - self.elapsed
 
@@ -170,13 +183,8 @@ class Search:
             return f"ran {self.settings.max_tactics} tactics; --max-tactics allows more"
         if len(self.site.restarts) >= MAX_RESTARTS:
             return f"Lean had to be restarted {MAX_RESTARTS} times. {self.site.restarts[-1].reason}"
-        if (
-            self._verdict
-            and self._verdict.status == "proved"
-            and self.elapsed > self._verdict_at + _TIDY_SECONDS
-        ):
-            return "proved"
-        return None
+        untidy = self._verdict and self._verdict.status == "proved" and self._verdict.warnings
+        return "proved" if untidy and self.elapsed > self._verdict_at + _TIDY_SECONDS else None
 
     def _node(self, number: int) -> Node:
         if not 0 <= number < len(self._graph.nodes):
@@ -193,14 +201,14 @@ class Search:
         if pool is None:
             if (proposal := self._parts.generators.propose(self._query(node), limit)) is None:
                 return None
-            node.candidates, generated = proposal
-            self._counts["candidates"] += generated
+            node.candidates = self._experience.annotate(node, proposal[0])
+            self._counts["candidates"] += proposal[1]
             ran = [node.ran.get(candidate.tactic) for candidate in node.candidates]
             pool = Pool(
                 np.array([candidate.logp for candidate in node.candidates]),
                 None,
                 np.array([outcome is not None for outcome in ran], bool),
-                np.array([bool(outcome) for outcome in ran], bool),
+                np.array([bool(outcome and outcome.succeeded) for outcome in ran], bool),
             )
         middle = self.elapsed
         if self._filter.needs_model and pool.predictions is None and node.candidates:
@@ -231,7 +239,9 @@ class Search:
         node.draws += 1
         # A filter that picks nothing has nothing more to offer here.
         node.exhausted = node.pool is not None and not node.picked
-        self._run(node, [node.candidates[index].tactic for index in node.picked], by_hand=by_hand, stop=stop)
+        tactics = [node.candidates[index].tactic for index in node.picked]
+        glance = math.inf if by_hand or self.settings.paper else glance_at(node, tactics)
+        self._run(node, tactics, by_hand=by_hand, stop=stop, glance=glance)
 
     def _run(
         self,
@@ -241,6 +251,7 @@ class Search:
         by_hand: bool,
         trusted: bool = False,
         stop: Callable[[], bool] | None = None,
+        glance: float = math.inf,
     ) -> None:
         def limit() -> float:
             if trusted:
@@ -250,24 +261,31 @@ class Search:
         if tactics and (by_hand or not self._spent()):
             self._emit(events.Running(self.elapsed, node.id, tuple(tactics)))
             # Dropping the iterator early makes the site call off the rest.
-            for index, outcome in enumerate(self.site.run(node.state, tactics, limit, trusted=trusted)):
+            for index, outcome in enumerate(
+                self.site.run(node.state, tactics, limit, trusted=trusted, glance=glance)
+            ):
                 if self._cancelled.is_set() and not outcome.succeeded:
                     break
-                self._record(node, tactics[index], outcome, by_hand)
+                self._record(node, tactics[index], outcome, by_hand, glance)
                 if not by_hand and (self._spent() or (stop and stop())):
                     break
         self._after_running(node, _HAND_SECONDS if by_hand else max(0.0, self._remaining()) + _OVERTIME)
 
-    def _record(self, node: Node, tactic: str, outcome: Outcome, by_hand: bool) -> None:
+    def _record(
+        self, node: Node, tactic: str, outcome: Outcome, by_hand: bool, glance: float = math.inf
+    ) -> None:
         if outcome.states and any(edge.parent.state in outcome.states for edge in node.lineage()):
             outcome = Outcome(
                 outcome.tactic, "unchanged", outcome.seconds, message="It leads back to an earlier goal."
             )
         index = next((index for index, other in enumerate(node.candidates) if other.tactic == tactic), None)
-        node.ran[tactic] = outcome.succeeded
+        node.ran[tactic] = outcome
+        self._experience.note(tactic, outcome)
         if index is not None and node.pool:
             node.pool.tried[index], node.pool.succeeded[index] = True, outcome.succeeded
             node.picked = tuple(other for other in node.picked if other != index)
+            if outcome.status == "timeout" and max(glance, outcome.seconds) < self.settings.tactic_time:
+                outcome = postpone(node, index, outcome, glance)
         number = self._counts["tactics"]
         children: tuple[int, ...] = ()
         self._counts["tactics"] += 1
@@ -306,9 +324,11 @@ class Search:
         self._emit(events.Checked(self.elapsed, verdict, self.elapsed - start))
         if verdict.status != "rejected" and (not self._verdict or _rank(verdict) < _rank(self._verdict)):
             self._verdict, self._verdict_at, self._counts["steps"] = verdict, self.elapsed, steps
-        if self._proved:
+        if self._done:
             self._emit(events.Finished(self.elapsed, self.result()))
-        elif verdict.status == "rejected" or all(root.status == "proved" for root in self._roots):
+        elif not self._proved and (
+            verdict.status == "rejected" or all(root.status == "proved" for root in self._roots)
+        ):
             self._judged = None
             self._graph.ban(suspect)
 

@@ -44,12 +44,16 @@ def log_quality(pool: Pool, settings: Settings) -> Floats:
     return quality
 
 
-def _per_second(predictions: Predictions, settings: Settings) -> Floats:
+def proofs_a_second(predictions: Predictions) -> Floats:
     """The chance of leading to a proof, for each second spent."""
-    promise = np.log(np.maximum(predictions.promise, _TINY))
+    return predictions.promise / (predictions.seconds + OVERHEAD)
+
+
+def _per_second(predictions: Predictions, settings: Settings) -> Floats:
+    rate = np.log(np.maximum(proofs_a_second(predictions), _TINY))
     success = np.log(np.maximum(predictions.success, _TINY))
     time = np.log(predictions.seconds + OVERHEAD)
-    return (promise + settings.lambda_success * success - (1 + settings.lambda_time) * time) / settings.theta
+    return (rate + settings.lambda_success * success - settings.lambda_time * time) / settings.theta
 
 
 def _paper(logp: Floats, predictions: Predictions, settings: Settings) -> Floats:

@@ -25,7 +25,7 @@ class Transition(Struct, frozen=True):
     output: str
     """The new goals, or the error."""
     useful: bool
-    """Whether it succeeded and every goal that it left was proved."""
+    """Whether it starts one of the shallowest proofs that were found of its goal."""
 
     @property
     def succeeded(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from prover3d.core.generate.builtin import stock, structural
+from prover3d.core.generate.builtin import arithmetic, definitions, stock, structural, variables
 from prover3d.core.generate.builtin.library import Library
 from prover3d.core.generate.builtin.precedents import Precedents
 from prover3d.core.generate.builtin.premises import Premises
@@ -28,7 +28,7 @@ class BuiltinGenerator:
             self._library.prepare(site)
             self._precedents.prepare(site)
             scope = Scope(site, self._library, stock.PROBES)
-            self._hole = site, scope, Premises(self._library, scope)
+            self._hole = site, scope, Premises(self._library, scope, site.hole.theorem)
 
     def propose(self, query: Query) -> list[Candidate]:
         if self._hole is None:
@@ -44,7 +44,10 @@ class BuiltinGenerator:
             if root.settled and state == query.state:
                 sheet.add(f"show {root.settled}", 3.0, "what later lines make of the goal", "show")
         stock.propose(goal, sheet)
-        unfoldable = structural.propose(goal, scope, sheet)
+        arithmetic.propose(goal, sheet)
+        unfoldable = definitions.propose(goal, scope, sheet)
+        structural.propose(goal, unfoldable, sheet)
         cited = self._precedents.propose(goal, scope, sheet)
-        premises.propose(goal, cited, unfoldable, sheet)
+        related = premises.propose(goal, cited, unfoldable, sheet)
+        variables.propose(goal, unfoldable, related, sheet)
         return sheet.best(query.n)

@@ -1,6 +1,7 @@
 """The lemmas in scope, indexed by what they match, and cached on disk for the imports."""
 
 import hashlib
+import math
 import os
 import sqlite3
 from collections import Counter
@@ -15,7 +16,7 @@ from prover3d.core.lean.protocol import Lemma
 from prover3d.core.lean.site import LeanSite
 from prover3d.core.paths import cache_dir
 
-_FILE = "lemmas-1.sqlite"
+_FILE = "lemmas-2.sqlite"
 _INDEXES_KEPT = 24
 _SCHEMA = """
 create table if not exists modules (key text primary key, data blob);
@@ -29,14 +30,17 @@ class Index(msgspec.Struct):
     """`goal` by conclusion, `left` and `right` by an equation's sides, `premise` by the first premise."""
     frequency: dict[str, int]
     """In how many conclusions each symbol stands."""
-    rows: dict[str, int]
+    last_names: dict[str, list[int]]
+    """The rows of the lemmas whose names end in each component."""
 
     @classmethod
     def of(cls, lemmas: Iterable[Lemma]) -> "Index":
         lemmas = list(lemmas)
         entries: dict[str, list[tuple[str, int]]] = {"goal": [], "left": [], "right": [], "premise": []}
         frequency: Counter[str] = Counter()
+        last_names: dict[str, list[int]] = {}
         for row, lemma in enumerate(lemmas):
+            last_names.setdefault(lemma.name.rpartition(".")[2], []).append(row)
             statement = lemma.statement
             term = Term(statement.conclusion)
             frequency.update(set(term.symbols))
@@ -46,7 +50,7 @@ class Index(msgspec.Struct):
             if statement.premises and not statement.variables:
                 entries["premise"].append((statement.premises[0], row))
         tables = {name: Table.of(found) for name, found in entries.items()}
-        return cls(lemmas, tables, dict(frequency), {lemma.name: row for row, lemma in enumerate(lemmas)})
+        return cls(lemmas, tables, dict(frequency), last_names)
 
 
 class Library:
@@ -72,10 +76,18 @@ class Library:
             self.local, self._keys = Index.of(filter(None, map(self._described.get, keys))), keys
 
     def find(self, name: str) -> Lemma | None:
-        for index in (self.local, self.imported):
-            if name in index.rows:
-                return index.lemmas[index.rows[name]]
-        return None
+        return next((lemma for lemma in self.namesakes(name) if lemma.name == name), None)
+
+    def namesakes(self, name: str) -> list[Lemma]:
+        """The lemmas whose names have the same last component, the file's own first."""
+        last = name.rpartition(".")[2]
+        indexes = self.local, self.imported
+        return [index.lemmas[row] for index in indexes for row in index.last_names.get(last, ())]
+
+    def rarity(self, symbol: str) -> float:
+        """How much it says of a lemma that it has this symbol, in nats."""
+        index = self.imported
+        return math.log((len(index.lemmas) + 1000) / (index.frequency.get(symbol, 0) + 10))
 
     def _load(self, site: LeanSite) -> Index:
         toolchain = site.file.toolchain

@@ -81,3 +81,10 @@ class Table(Struct):
                 place = bisect.bisect_left(patterns, longer, low)
                 if place < len(patterns) and patterns[place].startswith(longer):
                     waiting.append((longer, place, onward))
+
+
+def occurs(pattern: str, term: Term, *, top: bool = False) -> bool:
+    """Whether the pattern matches somewhere in the term, or with `top` all of it. A bare `*` does not."""
+    table, head = Table.of([(pattern, 0)]), pattern[: pattern.find("\t") + 1]
+    places = (at for at, symbol in enumerate(term.symbols[:1] if top else term.symbols) if symbol == head)
+    return any(next(table.matches(term, at), None) for at in places)

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from prover3d.core.generate.builtin.analogy import analogues
 from prover3d.core.generate.builtin.paths import name_of
+from prover3d.core.generate.builtin.relevance import name_words
 from prover3d.core.generate.builtin.scope import Scope
 from prover3d.core.generate.builtin.view import IDENTIFIER, Goal, Sheet, bucket
 from prover3d.core.lean.protocol import Shape, StepRow
@@ -18,6 +20,7 @@ from prover3d.core.lean.site import LeanSite
 _NEIGHBOURS = 48
 _LONGEST = 500
 _USELESS = re.compile(r"\b(sorry|admit)\b|^(·|\.\s|case\b|next\b|done$|skip$|rename_i\b[^\n;]*$)")
+_THEOREM = re.compile(r"^(?:@\[.*\] )?(?:\w+ )?(?:theorem|lemma)\s+(\S+)", re.MULTILINE)
 _ARM = re.compile(r"^ {0,2}(\|[^\n]*?=>)", re.MULTILINE)
 
 
@@ -26,12 +29,15 @@ class Precedent:
     text: str
     line: int
     shape: Shape
+    name: tuple[str, ...]
+    """The words of its theorem's name."""
     features: frozenset[str]
 
 
-def _features(shape: Shape) -> frozenset[str]:
+def _features(shape: Shape, name: tuple[str, ...]) -> frozenset[str]:
     target = re.sub(r"#\d+", "#", shape.target).split("\t")[:-1]
     found = {*target, *map(" ".join, itertools.pairwise(target)), f"⊢{target[0]}", " ".join(target)}
+    found.update(f"name {word}" for word in (*name, *map("_".join, itertools.pairwise(name))))
     for hypothesis in shape.hypotheses:
         found.add(f"{hypothesis.role} {hypothesis.head}")
         if hypothesis.statement:
@@ -44,6 +50,7 @@ def _features(shape: Shape) -> frozenset[str]:
 class Precedents:
     def __init__(self) -> None:
         self._text = b""
+        self._name: tuple[str, ...] = ()
         self._commands: list[tuple[int, list[Precedent]]] = []  # where each ends, and its steps
         self._steps: list[Precedent] = []
         self._postings: dict[str, tuple[float, np.typing.NDArray[np.intp]]] = {}
@@ -59,16 +66,21 @@ class Precedents:
             or not positions.data.startswith(self._text[: ends[kept - 1]])
         ):
             kept -= 1
+        self._name = tuple(name_words(site.hole.theorem))
         self._text, self._commands = positions.data, self._commands[:kept]
         for end, rows in zip(
             ends[kept:], site.ask(list[list[StepRow]], "steps", start=kept, stop=count), strict=True
         ):
             steps = []
+            declared = _THEOREM.search(
+                positions.data[self._commands[-1][0] if self._commands else 0 : end].decode()
+            )
+            name = tuple(name_words(declared and declared[1]))
             for row in rows:
                 line, column = positions.place(row.start)
                 first, _, rest = positions.data[row.start : row.stop].decode().partition("\n")
                 for text in _texts(first, rest, column, row.is_term):
-                    steps.append(Precedent(text, line, row.shape, _features(row.shape)))
+                    steps.append(Precedent(text, line, row.shape, name, _features(row.shape, name)))
             self._commands.append((end, steps))
         self._steps = [step for _, steps in self._commands for step in steps]
         rows_of: dict[str, list[int]] = defaultdict(list)
@@ -87,7 +99,7 @@ class Precedents:
         total = len(self._steps)
         if not total:
             return cited
-        features = _features(goal.shape)
+        features = _features(goal.shape, self._name)
         own = sum(self._postings.get(feature, (math.log(1 + total),))[0] for feature in sorted(features))
         overlap = self._overlap(features)
         similarity = overlap / (own + self._norms - overlap)
@@ -105,12 +117,18 @@ class Precedents:
                 f"near:{bucket(near, 0.1, 0.2, 0.3, 0.45, 0.65, 0.9)}",
                 f"rank:{bucket(len(seen), 1, 3, 8, 20)}",
                 f"recent:{bucket(float(recency[number]), 0.1, 0.5, 0.8)}",
+                f"lines:{min(text.count(chr(10)), 3)}",
                 f"head:{name_of(step.shape.target.partition(chr(9))[0]) == goal.target.head}",
             )
             sheet.add(text, score, f"from a proof at line {step.line}", "nearby", *traits)
-            for variant in _analogues(text, step, goal, scope) if len(seen) <= 12 else ():
+            variants = []
+            if len(seen) <= 16:
+                variants = analogues(
+                    text, (step.shape.target, step.name), (goal.shape.target, self._name), scope
+                )
+            for variant in variants:
                 sheet.add(variant, score + 0.3, f"by analogy with line {step.line}", "analogy", *traits)
-            for word in set(IDENTIFIER.findall(text)):
+            for word in sorted(set(IDENTIFIER.findall(" ".join([text, *variants])))):
                 if lemma := scope.resolve(word):
                     cited[lemma.name] += round(100 * float(merit[number]))
             if len(seen) == _NEIGHBOURS:
@@ -158,26 +176,3 @@ def _renamed(step: Precedent, goal: Goal) -> str:
         return names.get(first, first) + dot + others
 
     return IDENTIFIER.sub(rename, step.text) if names else step.text
-
-
-def _words(path: str) -> set[str]:
-    names = (name_of(symbol).rpartition(".")[2] for symbol in path.split("\t"))
-    stems = (re.sub(r"^h(?=[A-Z])", "", name) for name in names)
-    return {stem[0].lower() + stem[1:] for stem in stems if stem[:1].isalpha()}
-
-
-def _analogues(text: str, step: Precedent, goal: Goal, scope: Scope) -> list[str]:
-    """Where the goals differ in an operation, the step with the lemmas named after the other one."""
-    theirs, ours = _words(step.shape.target), _words(goal.shape.target)
-    if len(theirs - ours) > 3 or len(ours - theirs) > 3:
-        return []
-    variants = []
-    for old, new in itertools.product(sorted(theirs - ours), sorted(ours - theirs)):
-        variant = text
-        for word in sorted(set(IDENTIFIER.findall(text))):
-            other = re.sub(rf"(?<![^_.]){re.escape(old)}(?![^_.'])", new, word)
-            if other != word and (other == new or scope.resolve(other)):
-                variant = re.sub(rf"(?<![\w.']){re.escape(word)}(?![\w'?!])", other, variant)
-        if variant != text:
-            variants.append(variant)
-    return variants

@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from prover3d.core.generate.builtin import bundles
 from prover3d.core.generate.builtin.library import Index, Library
-from prover3d.core.generate.builtin.paths import STAR, Term, arity
+from prover3d.core.generate.builtin.paths import STAR, Term, arity, occurs
+from prover3d.core.generate.builtin.relevance import Relevance
 from prover3d.core.generate.builtin.scope import Scope
 from prover3d.core.generate.builtin.view import Goal, Local, Sheet, bucket
 from prover3d.core.lean.protocol import Lemma
@@ -24,69 +26,69 @@ class Match:
     score: float
     strength: float
     foreign: int
-    local: bool
-    cited: int
     hypothesis: Local | None
 
 
 class Premises:
-    def __init__(self, library: Library, scope: Scope) -> None:
+    def __init__(self, library: Library, scope: Scope, theorem: str | None) -> None:
         self._library = library
         self._scope = scope
+        self._relevance = Relevance(library, theorem)
         self._strength = functools.cache(self._strength_of)
         self._lookup = functools.cache(self._look_up)
 
-    def propose(self, goal: Goal, cited: Counter[str], unfoldable: list[str], sheet: Sheet) -> None:
-        found = self._matches(goal, cited)
+    def propose(self, goal: Goal, cited: Counter[str], unfoldable: list[str], sheet: Sheet) -> list[str]:
+        """Write the candidates, and return the lemmas that are most about the goal."""
+        found, spell = self._matches(goal, cited), self._scope.spell
         for use, matches in found.items():
             for rank, match in enumerate(matches):
-                lemma, statement = match.lemma, match.lemma.statement
-                traits = (
+                lemma = match.lemma
+                traits: tuple[str, ...] = (
                     f"match:{bucket(match.strength, 3, 5, 8, 12, 17, 24)}",
                     f"foreign:{bucket(match.foreign, 0, 1, 3, 6)}",
-                    f"rank:{bucket(rank, 0, 2, 5, 11)}",
-                    f"premises:{min(len(statement.premises), 3)}",
-                    f"cited:{bucket(match.cited, 0, 30, 80)}",
-                    f"kind:{'local' if match.local else 'imported'}{'-simp' if lemma.simp else ''}",
+                    *self._traits(lemma, rank, cited),
                 )
                 score = min(0.45 * match.score, 2.2) - 0.5 * math.log(rank + 1)
                 origin = f"{lemma.name} matches {match.hypothesis.name if match.hypothesis else 'the goal'}"
-                for rule, tactic, prior in _uses(use, match, self._scope.spell(lemma), goal):
+                for rule, tactic, prior in _uses(use, match, spell(lemma), goal):
                     sheet.add(tactic, prior + score, origin, rule, *traits)
-        self._bundle(found, cited, unfoldable, sheet)
+        about = self._relevance.about(goal)
+        for rank, (lemma, cover) in enumerate(about):
+            traits = (f"cover:{bucket(cover, 0.3, 0.5, 0.7, 0.9)}", *self._traits(lemma, rank, cited))
+            origin = f"{lemma.name} is about the same things"
+            for rule, tactic, prior in _loose_uses(lemma, spell(lemma), goal, unfoldable):
+                sheet.add(tactic, prior + cover - 0.6 * math.log(rank + 1), origin, rule, *traits)
 
-    def _bundle(
-        self, found: dict[str, list[Match]], cited: Counter[str], unfoldable: list[str], sheet: Sheet
-    ) -> None:
-        """Hand several lemmas to automation at once. Polishing later drops those that were idle."""
         rewrites = sorted(found["left"] + found["left-at"], key=lambda match: -match.score)
         every = sorted(rewrites + found["goal"][:4] + found["premise"][:3], key=lambda match: -match.score)
-        spell = self._scope.spell
         groups = {
-            "rewrites": [spell(match.lemma) for match in rewrites if not match.lemma.simp],
-            "best": [spell(match.lemma) for match in every],
-            "local": [spell(match.lemma) for match in every if match.local],
-            "cited": [
-                spell(lemma) for name, _ in cited.most_common(6) if (lemma := self._library.find(name))
-            ],
+            "rewrites": [match.lemma for match in rewrites if not match.lemma.simp and _shrinks(match.lemma)],
+            "best": [match.lemma for match in every],
+            "local": [match.lemma for match in every if match.lemma.line],
+            "cited": list(filter(None, (self._library.find(name) for name, _ in cited.most_common(6)))),
+            "about": [lemma for lemma, _ in about],
+            "commuting": self._commuting(rewrites),
         }
-        for group, names in groups.items():
-            names = list(dict.fromkeys(names))
-            for size in (1, 2, 3, 6) if group != "rewrites" else (2, 3, 5):
-                if size <= len(names):
-                    listed = ", ".join(names[:size])
-                    about = (
-                        f"the {size} {group} lemmas" if size > 1 else names[0],
-                        f"group:{group}",
-                        f"size:{size}",
-                    )
-                    if group != "rewrites":
-                        sheet.add(f"grind [{listed}]", -2.6, about[0], "grind-with", *about[1:])
-                    if group != "best":
-                        sheet.add(f"simp_all [{listed}]", -2.7, about[0], "simp_all-with", *about[1:])
-                    if unfoldable and size in (2, 3):
-                        both = f"simp_all [{', '.join(unfoldable)}, {listed}]"
-                        sheet.add(both, -3.0, about[0], "simp_all-both", *about[1:])
+        written = {group: [spell(lemma) for lemma in lemmas] for group, lemmas in groups.items()}
+        bundles.propose(written, unfoldable, bool(goal.proofs), sheet)
+        return written["about"][:4]
+
+    def _traits(self, lemma: Lemma, rank: int, cited: Counter[str]) -> tuple[str, ...]:
+        return (
+            f"rank:{bucket(rank, 0, 2, 5, 11)}",
+            f"premises:{min(len(lemma.statement.premises), 3)}",
+            f"cited:{bucket(cited.get(lemma.name, 0), 0, 30, 80)}",
+            *self._relevance.standing(lemma).traits,
+        )
+
+    def _commuting(self, rewrites: list[Match]) -> list[Lemma]:
+        """The three laws with which `simp` sorts the operands of the goal's best-matched operation."""
+        for match in rewrites:
+            if (stem := match.lemma.name.removesuffix("_comm")) != match.lemma.name:
+                laws = [self._library.find(f"{stem}_{law}") for law in ("comm", "assoc", "left_comm")]
+                if all(laws):
+                    return list(filter(None, laws))
+        return []
 
     def _matches(self, goal: Goal, cited: Counter[str]) -> dict[str, list[Match]]:
         target = goal.target
@@ -101,42 +103,35 @@ class Premises:
                 queries += [("left", path, local) for path in _subterms(local.term)[:16]]
         familiar = goal.constants | _LOGIC
         best: dict[str, dict[str, Match]] = {use: {} for use in _KEPT}
-        for table, path, local in queries:
-            found = best["left-at" if local and table == "left" else table]
-            for lemma, strength, is_local in self._lookup(table, path):
+        for table, path, hypothesis in queries:
+            found = best["left-at" if hypothesis and table == "left" else table]
+            for lemma, strength in self._lookup(table, path):
                 old = found.get(lemma.name)
                 if old and old.strength >= strength:
                     continue
                 foreign = len(lemma.constants) - len(familiar.intersection(lemma.constants))
-                lean = cited.get(lemma.name, 0)
-                score = (
-                    1.5 * math.log(1 + strength) - 0.9 * math.log(1 + foreign) - 0.35 * len(lemma.statement.premises)
-                    + 0.9 * is_local + 0.35 * math.log(1 + lean) - 2.0
-                )  # fmt: skip
-                found[lemma.name] = Match(lemma, score, strength, foreign, is_local, lean, local)
+                score = 1.5 * math.log(1 + strength) - 0.9 * math.log(1 + foreign) - 2.0
+                score += 0.35 * (math.log(1 + cited.get(lemma.name, 0)) - len(lemma.statement.premises))
+                score += self._relevance.standing(lemma).score
+                found[lemma.name] = Match(lemma, score, strength, foreign, hypothesis)
         return {
             use: sorted(found.values(), key=lambda match: -match.score)[: _KEPT[use]]
             for use, found in best.items()
         }
 
-    def _look_up(self, table: str, path: str) -> list[tuple[Lemma, float, bool]]:
+    def _look_up(self, table: str, path: str) -> list[tuple[Lemma, float]]:
         term = Term(path)
         found = []
         for index in (self._library.local, self._library.imported):
-            local = index is self._library.local
             for pattern, rows in index.tables[table].matches(term, 0):
                 strength = self._strength(pattern)
-                found += [(lemma, strength, local) for lemma in _plainest(index, rows)]
+                found += [(lemma, strength) for lemma in _plainest(index, rows)]
         return found
 
     def _strength_of(self, pattern: str) -> float:
         """How much a match of the pattern says: the summed rarity of its symbols."""
-        index = self._library.imported
-        total = len(index.lemmas) + 1000
         symbols = (symbol + "\t" for symbol in pattern.split("\t")[:-1])
-        return sum(
-            math.log(total / (index.frequency.get(symbol, 0) + 10)) for symbol in symbols if symbol != STAR
-        )
+        return sum(self._library.rarity(symbol) for symbol in symbols if symbol != STAR)
 
 
 def _plainest(index: Index, rows: list[int]) -> list[Lemma]:
@@ -151,6 +146,26 @@ def _subterms(term: Term) -> list[str]:
     return list(dict.fromkeys(map(term.path, inner)))[:_SUBTERMS]
 
 
+@functools.lru_cache(maxsize=1 << 12)
+def _shrinks(lemma: Lemma) -> bool:
+    """Whether rewriting with it can end: its left side is not found again in its right."""
+    term = Term(lemma.statement.conclusion)
+    left, right = term.sides()
+    return term.path(left) == STAR or not occurs(term.path(left), Term(term.path(right)))
+
+
+def _applied(lemma: Lemma, name: str, goal: Goal) -> str | None:
+    """The lemma with a hypothesis for each of its premises, if there are such."""
+    statement, unused, arguments = lemma.statement, [local for local in goal.proofs if local.plain], []
+    for premise in statement.premises:
+        fitting = (local for local in unused if local.term and occurs(premise, local.term, top=True))
+        if (local := next(fitting, None)) is None:
+            return None
+        unused.remove(local)
+        arguments.append(local.name)
+    return " ".join([name, *["_"] * statement.variables, *arguments]) if arguments else None
+
+
 def _uses(use: str, match: Match, name: str, goal: Goal) -> Iterator[tuple[str, str, float]]:
     """The rule, tactic and prior score of each way to use a match."""
     lemma, statement = match.lemma, match.lemma.statement
@@ -162,12 +177,33 @@ def _uses(use: str, match: Match, name: str, goal: Goal) -> Iterator[tuple[str, 
         if goal.target.sides() and match.strength > 8:
             yield "apply-symm", f"symm; apply {name}", -4.0
     elif use == "left":
-        yield "rw", f"rw [{name}]", -2.6 - 0.4 * lemma.simp
+        if applied := _applied(lemma, name, goal):
+            yield "rw-applied", f"rw [{applied}]", -2.2
+        yield "rw", f"rw [{name}]", -2.6 - 0.4 * lemma.simp - 0.8 * bool(applied)
         if not lemma.simp:
             yield "simp-with", f"simp [{name}{', *' if goal.proofs else ''}]", -2.8
     elif use == "right":
-        yield "rw-back", f"rw [← {name}]", -3.3
+        yield "rw-back", f"rw [← {_applied(lemma, name, goal) or name}]", -3.3
+        if match.strength > 8:
+            yield "simp-back", f"simp [← {name}]", -3.9
     elif use == "left-at":
         yield "rw-at", f"rw [{name}] at {at}", -3.5
     else:
         yield "forward", f"have {goal.fresh(['this'])[0]} := {name} {at}", -3.6
+
+
+def _loose_uses(
+    lemma: Lemma, name: str, goal: Goal, unfoldable: list[str]
+) -> Iterator[tuple[str, str, float]]:
+    """Ways that need no exact match."""
+    statement, applied = lemma.statement, _applied(lemma, name, goal)
+    yield "grind-about", f"grind [{name}]", -3.0
+    if not lemma.simp:
+        yield "simp-about", f"simp [{name}{', *' if goal.proofs else ''}]", -3.1
+    if unfoldable:
+        yield "simp-defs-about", f"simp [{', '.join(unfoldable)}, {name}]", -3.7
+    if applied:
+        yield "simpa-applied", f"simpa using {applied}", -2.9
+        yield "forward-applied", f"have {goal.fresh(['this'])[0]} := {applied}", -3.4
+    elif not statement.premises:
+        yield "simpa-about", f"simpa using {name}{' ..' * bool(statement.variables)}", -3.9

@@ -40,6 +40,10 @@ class Scope:
                 return lemma
         return None
 
+    def knows(self, written: str) -> bool:
+        """Whether it could name a lemma: in an open namespace, say, or as the field of a hypothesis."""
+        return bool(self._library.namesakes(written))
+
     def spell(self, named: Lemma | Constant) -> str:
         """The shortest way to write the name here."""
         for prefix in self._prefixes:

@@ -11,6 +11,7 @@ _STOCK: dict[str, tuple[float, frozenset[str] | None, frozenset[str] | None]] = 
     "simp": (0.2, None, None),
     "simp_all": (0.0, None, None),
     "grind": (-0.2, None, None),
+    "grind +locals": (-2.0, None, None),
     "rfl": (-0.3, _ORDER | {"Eq", "Iff", "HEq", "HasSubset.Subset"}, None),
     "omega": (-0.2, _RELATIONS, frozenset(["Nat", "Int", "Fin"])),
     "decide": (-1.8, None, None),
@@ -26,6 +27,7 @@ _STOCK: dict[str, tuple[float, frozenset[str] | None, frozenset[str] | None]] = 
     "ext": (-2.2, frozenset(["Eq"]), None),
     "ext <;> simp": (-2.6, frozenset(["Eq"]), None),
     "ext <;> grind": (-3.0, frozenset(["Eq"]), None),
+    "ext <;> simp_all": (-3.2, frozenset(["Eq"]), None),
     "left": (-1.6, frozenset(["Or"]), None),
     "right": (-1.6, frozenset(["Or"]), None),
     "norm_cast": (-2.8, None, frozenset(["Nat.cast", "Int.cast"])),
@@ -48,10 +50,18 @@ _STOCK: dict[str, tuple[float, frozenset[str] | None, frozenset[str] | None]] = 
 _WITH_HYPOTHESES = {
     "assumption": -1.2,
     "contradiction": -2.6,
+    "simp at *": -3.0,
     "simp [*]": -1.4,
     "subst_vars": -2.8,
     "solve_by_elim": -3.0,
 }
+
+# The shipped model has met only Lean's own tactics, so it is told which of them each of these resembles.
+_KIN = {
+    "aesop": "grind", "tauto": "grind", "ring": "grind", "abel": "grind", "nlinarith": "grind",
+    "linarith": "omega", "positivity": "omega", "order": "omega",
+    "norm_num": "simp", "ring_nf": "simp", "field_simp": "simp", "gcongr": "constructor",
+}  # fmt: skip
 
 PROBES = [
     *_STOCK,
@@ -72,6 +82,6 @@ def propose(goal: Goal, sheet: Sheet) -> None:
         if blind or (
             (not heads or goal.target.head in heads) and (not constants or constants & goal.constants)
         ):
-            sheet.add(tactic, score, "a stock tactic", tactic, f"on:{goal.target.head}")
+            sheet.add(tactic, score, "a stock tactic", _KIN.get(tactic, tactic), f"on:{goal.target.head}")
     for tactic, score in _WITH_HYPOTHESES.items() if blind or goal.proofs else ():
         sheet.add(tactic, score, "a stock tactic", tactic, f"proofs:{min(len(goal.proofs), 3)}")

@@ -9,6 +9,7 @@ from prover3d.core.generate.builtin.paths import Term
 from prover3d.core.generate.types import Candidate
 from prover3d.core.lean.protocol import Constant, Hypothesis, Shape
 
+FROM_GOAL = "made from the goal"
 IDENTIFIER = re.compile(r"(?<![\w.'?!])[^\W\d][\w'?!]*(?:\.[^\W\d][\w'?!]*)*")
 
 
@@ -84,7 +85,7 @@ class Sheet:
         if old := self._entries.get(tactic):
             if old[0] > score:
                 origin = old[1]
-            traits = tuple(dict.fromkeys(old[2] + traits))[:32]
+            traits = tuple(dict.fromkeys(old[2] + traits))[:40]
             score = max(score, old[0]) + math.log1p(math.exp(-abs(score - old[0])))
         self._entries[tactic] = (score, origin, traits)
 
@@ -117,3 +118,7 @@ class Sheet:
 
 def bucket(value: float, *bounds: float) -> int:
     return sum(value > bound for bound in bounds)
+
+
+def lemma_list(names: list[str]) -> str:
+    return f" [{', '.join(names)}]" if names else ""

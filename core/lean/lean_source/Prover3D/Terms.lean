@@ -117,8 +117,9 @@ def lemma? (name : Name) : MetaM (Option ConstantInfo) := do
 
 def lemmaRow (info : ConstantInfo) : MetaM Json := do
   let simp := (← getSimpTheorems).isLemma (.decl info.name)
+  let ranges ← if ((← getEnv).getModuleIdxFor? info.name).isNone then findDeclarationRanges? info.name else pure none
   return .arr #[(privateToUserName info.name).toString, ← statement {} info.type, names info.type.getUsedConstants,
-    simp, isProtected (← getEnv) info.name]
+    simp, isProtected (← getEnv) info.name, (ranges.map (·.range.pos.line)).getD 0]
 
 /-- What tactics can do with a constant: unfold it, or take it apart. -/
 def constantRow (name : Name) : MetaM Json := do

@@ -1,0 +1,119 @@
+"""Tactics for goals about numbers that linear arithmetic alone cannot close."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+from prover3d.core.generate.builtin.numbers import Numbers, Product
+from prover3d.core.generate.builtin.view import FROM_GOAL, Goal, Local, Sheet, bucket
+
+_MOST_CASES = 40
+_MOST_EVALUATIONS = 20_000
+_MOST_RESIDUES = 12
+
+
+def propose(goal: Goal, sheet: Sheet) -> None:
+    _hints(goal, sheet)
+    if goal.constants.isdisjoint(("Nat", "Int", "Rat")):
+        return
+    numbers = Numbers(goal)
+    if not any(symbol[0] == "#" for symbol in goal.symbols) and not goal.shape.binders:
+        sheet.add("decide +kernel", -0.5, FROM_GOAL, "evaluate")
+    hard = {name for each in numbers.products for name in each.left.variables | each.right.variables}
+    for local in [local for local in numbers.variables.values() if local.name in hard][:3]:
+        _residues(goal, local, numbers, sheet)
+        _values(goal, local, numbers, sheet)
+    _evaluate_all(goal, numbers, bool(hard), sheet)
+    facts = "\n".join([fact for product in numbers.products for fact in _growth(product)][:8])
+    if facts and not any(facts in step for step in goal.steps):
+        sheet.add(facts, -2.2, FROM_GOAL, "growth")
+        sheet.add(f"{facts}\nomega", -1.4, FROM_GOAL, "growth-omega")
+    for local in goal.proofs[-4:] if numbers.numerals else ():
+        if local.about.statement and local.about.statement.variables == 1 and "Nat" in local.about.constants:
+            lines = (f"have := {local.name} {value}" for value in range(6))
+            sheet.add("; ".join(lines), -3.0, f"the hypothesis {local.name}", "first-values")
+
+
+def _residues(goal: Goal, number: Local, numbers: Numbers, sheet: Sheet) -> None:
+    x, kind, (h,) = number.name, number.about.head, goal.fresh(["h"])
+    mod = "mod" if kind == "Nat" else "emod"
+    power = "Nat.pow_mod" if kind == "Nat" else "Int.pow_succ"
+    closer = f"simp [{kind}.dvd_iff_{mod}_eq_zero, {kind}.add_{mod}, {kind}.mul_{mod}, {power}, {h}]"
+    for modulus in numbers.moduli():
+        if 2 <= modulus <= _MOST_RESIDUES and not any(f"{x} % {modulus} = 0" in step for step in goal.steps):
+            cases = " ∨ ".join(f"{x} % {modulus} = {residue}" for residue in range(modulus))
+            split = f"rcases (by omega : {cases}) with {' | '.join([h] * modulus)}"
+            sheet.add(f"{split} <;> {closer}", -1.4, FROM_GOAL, "residues")
+
+
+def _values(goal: Goal, number: Local, numbers: Numbers, sheet: Sheet) -> None:
+    """Go through a variable's values. With no stated bound, guess one, or split the small values off."""
+    x, low = number.name, numbers.low.get(number.name)
+    if not numbers.numerals or not goal.proofs:
+        return
+    if low is None:
+        sheet.add(f"by_cases {goal.fresh(['h'])[0]} : 0 ≤ {x}", -3.0, FROM_GOAL, "sign")
+        return
+    stated = x in numbers.high and numbers.high[x] < low + _MOST_CASES
+    if values := range(low, numbers.high[x] + 1 if stated else low + 12):
+        cases = " ∨ ".join(f"{x} = {value}" for value in values)
+        split = f"rcases (by omega : {cases}) with {' | '.join(['rfl'] * len(values))}"
+        traits = f"stated:{stated}", f"cases:{bucket(len(values), 8, 20)}"
+        for closer in ("omega", "grind"):
+            sheet.add(
+                f"{split} <;> {closer}", -1.2 if stated else -2.6, FROM_GOAL, f"values-{closer}", *traits
+            )
+    if x not in numbers.high and not any(f" : {x} ≤ " in step for step in goal.steps):
+        high = min(math.isqrt(numbers.numerals[-1]) + 2, _MOST_CASES - 1)
+        if high > low:
+            sheet.add(f"by_cases {goal.fresh(['h'])[0]} : {x} ≤ {high}", -2.0, FROM_GOAL, "small-or-large")
+
+
+def _evaluate_all(goal: Goal, numbers: Numbers, hard: bool, sheet: Sheet) -> None:
+    """Have the kernel try every value of a few bounded natural numbers."""
+    locals_ = list(numbers.variables.values())
+    if not locals_ or any(local.about.head != "Nat" or local.name not in numbers.high for local in locals_):
+        return
+    if math.prod(numbers.high[local.name] + 1 for local in locals_) > _MOST_EVALUATIONS:
+        return
+    lines = [f"revert {' '.join(local.name for local in goal.proofs if local.plain)}"]
+    # Lean decides `∀ x, x ≤ n → …` only when the bound comes straight after its variable.
+    bounds = list(zip(locals_, goal.fresh([f"h{local.name}" for local in locals_]), strict=True))
+    stated = [f"have {h} : {local.name} ≤ {numbers.high[local.name]} := by omega" for local, h in bounds]
+    lines += [f"revert {h}; revert {local.name}" for local, h in reversed(bounds)]
+    tactic = "\n".join([*stated, "; ".join(lines), "decide +kernel"])
+    sheet.add(tactic, -0.8 if hard else -2.0, FROM_GOAL, "bounded")
+
+
+def _growth(product: Product) -> Iterator[str]:
+    """Linear lower bounds on a product or power, from those of its parts."""
+    left, right, kind = product.left, product.right, product.kind
+    if left.least is None or right.least is None:
+        return
+    whole = f"{left.text} {product.sign} {right.text}"
+    if product.sign == "*":
+        rule = (
+            "Nat.mul_le_mul_{} _ (by omega)"
+            if kind == "Nat"
+            else "Int.mul_le_mul_of_nonneg_{} (by omega) (by omega)"
+        )
+        if left.least:
+            yield f"have : {left.least} * {right.text} ≤ {whole} := {rule.format('right')}"
+        if right.least:
+            yield f"have : {left.text} * {right.least} ≤ {whole} := {rule.format('left')}"
+    elif kind == "Nat" and left.least and not right.variables:
+        yield f"have : {left.least} ^ {right.text} ≤ {whole} := Nat.pow_le_pow_left (by omega) _"
+    elif kind == "Nat" and left.least and right.least and not left.variables:
+        yield f"have : {left.text} ^ {right.least} ≤ {whole} := Nat.pow_le_pow_right (by omega) (by omega)"
+
+
+def _hints(goal: Goal, sheet: Sheet) -> None:
+    """Squares for `nlinarith`, which finds products of hypotheses itself."""
+    if goal.target.head not in ("LE.le", "LT.lt") or goal.constants.isdisjoint(("HMul.hMul", "HPow.hPow")):
+        return
+    names = [local.name for local in goal.data if local.symbol in goal.symbols][:3]
+    sums = [f"({a} {sign} {b})" for a, b in itertools.combinations(names, 2) for sign in "-+"]
+    for terms in (sums, [*names, *(f"({name} - 1)" for name in names)]):
+        if terms:
+            hints = ", ".join(f"sq_nonneg {term}" for term in terms)
+            sheet.add(f"nlinarith [{hints}]", -1.6, FROM_GOAL, "grind-with")
