@@ -23,6 +23,8 @@ from prover3d.core.select.types import Filter
 from prover3d.core.settings import Settings
 from prover3d.core.transition.types import TransitionModel
 
+_INDEX_PATIENCE = 20.0
+
 
 class Prover:
     """Holds Lean and the models. Your own `generator`, `filter` or `model` replaces the settings'."""
@@ -34,14 +36,16 @@ class Prover:
         generator: Generator | None = None,
         filter: Filter | None = None,
         model: TransitionModel | None = None,
+        interactive: bool = False,
     ) -> None:
+        """For an `interactive` user, the search does not wait long for the first index of large imports."""
         self.settings = settings = settings or Settings()
         self._lean = Lean(settings, notify)
-        specs = () if generator else settings.generator
+        patience = _INDEX_PATIENCE if interactive and not settings.max_tactics else None
         generators = (
             [generator]
             if generator
-            else [make_generator(spec, settings, self._lean.notify) for spec in specs]
+            else [make_generator(spec, settings, self._lean.notify, patience) for spec in settings.generator]
         )
         self._parts = Parts(
             GeneratorPool(generators),

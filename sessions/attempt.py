@@ -175,7 +175,7 @@ class Attempt:
         earlier = goal.chances or drawn.probabilities
         goal.chances = list(drawn.probabilities)
         for index in goal.results:
-            goal.chances[index] = earlier[index]
+            goal.chances[index] = drawn.probabilities[index] or earlier[index]
         goal.picked = drawn.picked
         goal.draws += 1
         self.filter_seconds = self._predict_seconds + drawn.seconds

@@ -51,7 +51,12 @@ class Workbench:
     @property
     def device(self) -> str | None:
         model = self._prover.model if self._prover else None
-        return model.device if model else None
+        if model is None:
+            return None
+        from prover3d.core.devices import choose_device
+
+        passed_over = self._settings.device == "auto" and model.device == "cpu" != choose_device("auto").type
+        return "cpu (small, so faster there)" if passed_over else model.device
 
     def lean_memory(self) -> int | None:
         """Any thread may call this."""
@@ -201,7 +206,7 @@ class Workbench:
             self._at = old.hole, place(old.hole, [root.text for root in old.roots])
             self.journal.earlier[self._at[1]] = Path(self._opening.record)
         self._loading("Starting Lean")
-        self._prover = self._prover or Prover(self._settings, self._loading).__enter__()
+        self._prover = self._prover or Prover(self._settings, self._loading, interactive=True).__enter__()
         self._document = document = self._prover.open(path)
         self._loading(f"Elaborating {path.name}")
         hidden = self._at is not None and self._at[0].kind == "hidden"

@@ -38,7 +38,7 @@ def prove(
     from prover3d.core.prover import Prover
 
     wanted = _group(targets)
-    with Prover(resolve_settings(flags, next(iter(wanted))), notice) as prover:
+    with Prover(resolve_settings(flags, next(iter(wanted))), notice, interactive=True) as prover:
         # All are opened first: writing one file makes Lake refuse another that imports it.
         files = [prover.open(path) for path in wanted]
         work = [(file, _holes(file, wanted[file.path])) for file in files]

@@ -8,12 +8,14 @@ from prover3d.core.generate.types import Critic, Generator
 from prover3d.core.settings import Settings
 
 
-def make_generator(spec: str, settings: Settings, notify: Callable[[str], None]) -> Generator:
+def make_generator(
+    spec: str, settings: Settings, notify: Callable[[str], None], patience: float | None = None
+) -> Generator:
     match spec.split(":", 1):
         case ["builtin"]:
             from prover3d.core.generate.builtin.generator import BuiltinGenerator
 
-            return BuiltinGenerator(notify)
+            return BuiltinGenerator(notify, patience)
         case ["list", file]:
             from prover3d.core.generate.listed import ListGenerator
 

@@ -127,6 +127,10 @@ class LeanSite:
                     return self._worker.ask(Shape, "shape", _REPLAY_LIMIT, state=handle)
         return Shape()
 
+    def header(self) -> str:
+        """The file's text up to its first command."""
+        return self.file.positions.data[: self.ask(int, "header")].decode()
+
     def statements(self) -> list[tuple[str, str]]:
         """The name and printed statement of each lemma in scope, the imported ones first."""
         modules = self.ask(list[tuple[str, int]], "modules")

@@ -17,8 +17,8 @@ from prover3d.core.lean.types import Site
 class BuiltinGenerator:
     slow = False
 
-    def __init__(self, notify: Callable[[str], None]) -> None:
-        self._library = Library(notify)
+    def __init__(self, notify: Callable[[str], None], patience: float | None) -> None:
+        self._library = Library(notify, patience)
         self._precedents = Precedents()
         self._hole: tuple[LeanSite, Scope, Premises] | None = None
 
@@ -36,6 +36,8 @@ class BuiltinGenerator:
             goal = Goal(Shape(), query.steps, lambda _: None)
             stock.propose(goal, sheet := Sheet(goal, set()))
             return sheet.best(query.n)
+        if self._library.arrived():
+            self.prepare(self._hole[0])
         site, scope, premises = self._hole
         goal = Goal(site.shape(query.state), query.steps, scope.constant)
         scope.learn(goal.constants | {local.about.head for local in goal.locals} - {"", "∀", "Prop"})

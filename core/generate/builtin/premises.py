@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from prover3d.core.generate.builtin import bundles
-from prover3d.core.generate.builtin.library import Index, Library
+from prover3d.core.generate.builtin.index import Index
+from prover3d.core.generate.builtin.library import Library
 from prover3d.core.generate.builtin.paths import STAR, Term, arity, occurs
 from prover3d.core.generate.builtin.relevance import Relevance
 from prover3d.core.generate.builtin.scope import Scope

@@ -1,6 +1,5 @@
 """The explorer on the real engine and real Lean."""
 
-import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
@@ -26,15 +25,11 @@ WITNESS = "theorem witness (n : Nat) : ∃ k, k * k = 1369 := by\n  sorry\n"
 PADDING = [f"have : n + {i} = n + {i} := rfl" for i in range(12)] + ["omega", "exact ⟨1, rfl⟩"]
 
 
-def compiles(path):
-    return subprocess.run(["lean", path], capture_output=True, text=True, check=False)
-
-
 def lean_processes(user):
     return [child for child in psutil.Process(user.app.live.engine.pid).children() if "lean" in child.name()]
 
 
-async def test_proving_by_hand_and_writing(explore, opening):
+async def test_proving_by_hand_and_writing(explore, opening, plain_lean):
     target = opening(SWAP, ["assumption", "rfl", "constructor"], k=1)
     async with explore(target) as user:
         assert "⊢ p ∧ q → q ∧ p" in user.screen
@@ -89,8 +84,7 @@ async def test_proving_by_hand_and_writing(explore, opening):
         await user.press("enter")
         await user.press("q")  # Quitting waits for the write.
         await user.until(lambda: user.app.return_code is not None)
-    checked = compiles(target.path)
-    assert (checked.returncode, checked.stdout) == (0, "")
+    assert plain_lean(target.path) == []
 
 
 async def test_searching_pausing_steering_and_finishing(explore, opening):

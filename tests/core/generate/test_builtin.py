@@ -1,9 +1,16 @@
 """The built-in generator on real goals."""
 
 import math
+import threading
+import time
+from functools import partial
 
 import pytest
+from msgspec.structs import replace
 
+from prover3d.core import Prover, Settings
+from prover3d.core.generate.builtin import index
+from prover3d.core.generate.builtin.generator import BuiltinGenerator
 from prover3d.core.search.events import Proposed
 
 SECRET = "def secret (n : Nat) : Nat := n * n % 7\n"
@@ -63,3 +70,46 @@ def test_reproving_learns_nothing_from_the_hidden_proof_or_what_follows(prover, 
         for tactic in ("exact planted n", "simp", "exact target n"):
             search.run_tactic(0, tactic)
             assert search.result().status == "failed"
+
+
+def test_a_step_is_carried_over_by_the_analogy_between_two_names(prover, lean_file):
+    text = (
+        "theorem left_le (a b : Nat) : a ≤ max a b := by\n  exact id (Nat.le_max_left a b)\n"
+        "theorem right_le (a b : Nat) : b ≤ max a b := by\n  sorry\n"
+    )
+    assert "analogy" in proposed(prover, lean_file, text)["exact id (Nat.le_max_right a b)"].origin
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(a b : Nat) (h : a < 12 ∧ b < 12) (k : a * a * b + b = 111) : a = 6",
+        "(n : Nat) (h : 40 ≤ n) : n * (n + 3) ≠ 700",
+        "(n : Nat) : n ^ 2 % 7 ≠ 3",
+    ],
+)
+def test_nonlinear_goals_get_one_tactic_that_closes_them(prover, lean_file, statement):
+    file = prover.open(lean_file(f"example {statement} := by\n  sorry\n"))
+    settings = replace(prover.settings, filter="none", max_depth=1, time=120)
+    assert prover.attempt(file, file.holes()[0], settings=settings).status == "proved"
+
+
+def test_a_search_starts_before_the_index_is_built_and_takes_it_up_later(lean_file, monkeypatch):
+    go = threading.Event()
+    monkeypatch.setattr(index, "_FILE", str(lean_file("", "lemmas.sqlite")))
+    monkeypatch.setattr(index.Index, "of", partial(held_back, go, index.Index.of))
+    generator = BuiltinGenerator(print, patience=0)
+    text = "prelude\nimport Init.Core\nexample (p q : Prop) : p ∧ q ↔ q ∧ p := by\n  sorry\n"
+    with Prover(Settings(filter="topk"), generator=generator) as prover:
+        early = proposed(prover, lean_file, text)
+        go.set()
+        deadline = time.monotonic() + 60
+        while "rw [And.comm]" not in proposed(prover, lean_file, text):
+            assert time.monotonic() < deadline
+    assert "constructor" in early and "rw [And.comm]" not in early
+
+
+def held_back(go, build, lemmas):
+    if threading.current_thread() is not threading.main_thread():
+        go.wait()
+    return build(lemmas)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from prover3d.core.search.events import Drawn, NodeAdded, Ran
+from prover3d.core.search.events import Drawn, NodeAdded, Proposed, Ran
 
 TWINS = "theorem twins (p : Prop) (h : p) : p ∧ p := by\n  sorry\n"
 LATE = "theorem late (n : Nat) : n < n + 1 := by\n  sorry\n"
@@ -71,3 +71,23 @@ def test_a_search_tactic_is_written_as_what_it_found(listed):
 def test_a_proof_that_draws_a_warning_gives_way_to_a_clean_one(listed, option):
     old = '@[deprecated Nat.lt_succ_self (since := "")]\ntheorem old (n : Nat) : n < n + 1 := by omega\n'
     assert listed.attempt(old + option + LATE, ["exact old n", "omega"], k=1).proof == "omega"
+
+
+def test_a_slow_tactic_is_stopped_early_and_gets_longer_each_time(listed):
+    events = []
+    listed.attempt(LATE, ["repeat skip", "exact nothing"], events.append, tactic_time=0.5)
+    said = [(ran.tactic, ran.message[:18]) for ran in of(Ran, events)]
+    assert [tactic for tactic, _ in said] == ["repeat skip", "exact nothing", "repeat skip"]
+    assert (said[0][1], said[2][1]) == ("Stopped after 0.12", "It ran out of time")
+
+
+def test_exploring_goes_on_after_the_proof_and_keeps_it(listed):
+    result = listed.attempt(LATE, ["omega", *FAILURES, "simp"], explore=True)
+    assert (result.status, result.proof, result.tactics_run) == ("proved", "omega", 7)
+
+
+def test_the_model_is_told_how_a_candidate_fared_at_the_parent(listed):
+    events = []
+    listed.attempt(TWINS, ["exact nothing", "constructor"], events.append)
+    root, child = of(Proposed, events)[:2]
+    assert root.candidates[0].traits == () and "parent:error" in child.candidates[0].traits

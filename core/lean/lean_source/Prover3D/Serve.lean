@@ -191,6 +191,7 @@ private def answer : String → WorkerM Json
   | "steps" => do
     let commands := (← document).commands.extract (← field "start") (← field "stop")
     return toJson (commands.map (·.steps.get))
+  | "header" => return (← document).start.parser.pos.byteIdx
   | "extents" => return toJson ((← document).commands.map (·.parsed.after.pos.byteIdx))
   | "parses" => do
     let texts : Array String ← field "texts"
