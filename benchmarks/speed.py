@@ -20,7 +20,7 @@ from prover3d.core.lean.toolchain import Toolchain, find_toolchain
 
 COMMAND = [sys.executable, "-m", "prover3d.app"]
 EASY = "theorem easy{i} (a b : Nat) (h : a < b) : a + {i} < b + {i} := by\n  {proof}\n"
-HARD = "theorem hard (xs ys : List Nat) (h : xs.length ≤ ys.length) : (xs.zip ys).map Prod.snd = ys := by\n  sorry\n"
+HARD = "example (xs ys : List Nat) (h : xs.length ≤ ys.length) : (xs.zip ys).map Prod.snd = ys := by sorry\n"
 MIX = [
     "skip",
     "rw [Nat.add_comm]",
@@ -107,9 +107,8 @@ def main() -> None:
 
         (hard := folder / "Hard.lean").write_text(f"import Lean\n{HARD}", encoding="utf-8")
         timed(*COMMAND, "batch", hard, "--headless", "--time", 0.1, "--out", folder / "warm")
-        print(
-            f"own memory in a search with import Lean: {timed(*COMMAND, 'prove', hard, '--time', 10)[1]:.0f} MiB"
-        )
+        _, memory = timed(*COMMAND, "prove", hard, "--time", 10)
+        print(f"own memory in a search with import Lean: {memory:.0f} MiB")
         problems = here / "problems" / "Programs.lean"
         subprocess.run(
             [*COMMAND, "batch", problems, "--headless", "--time", "1", "--out", folder / "run"],

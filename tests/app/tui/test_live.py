@@ -57,6 +57,7 @@ async def test_proving_by_hand_and_writing(explore, opening, plain_lean):
         await user.see("Write Test.lean?")
         await user.press("enter")
         await user.see("hole 1/1")
+        await user.until(lambda: "⊢ p ∧ p" in user.screen and "3 proposed, 1 picked" in user.screen)
         await user.settle()
 
         # At the next hole: a candidate that the filter dropped, going back, and a partial proof.
