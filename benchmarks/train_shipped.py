@@ -22,6 +22,13 @@ MODULES = """
     Data.Option.Monadic Data.ByteArray.Lemmas Data.Char.Ordinal Data.Order.MinMaxOn Data.Order.Lemmas
     Data.Rat.Lemmas Data.String.Lemmas.Basic Grind.Ordered.Field Grind.Ordered.Module Grind.Ring.Field
 """
+# How many of the library's theorems each round attempts, and how. Exploring finds the other ways to close
+# easy goals. The last round spends its time on the theorems that need several steps.
+ROUNDS = [
+    (250, "--time 1 --explore --filter random -n 96"),
+    (350, "--time 1.2 --explore --theta 1.5"),
+    (900, "--time 2.5"),
+]
 
 
 def imported_by(module: str, sources: Path, found: set[str]) -> set[str]:
@@ -50,20 +57,15 @@ def prover3d(*arguments: object) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--samples", type=int, nargs="+", default=[300, 800], help="theorems in each round")
     options = parser.parse_args()
     library = options.work / "library"
     library.mkdir(parents=True, exist_ok=True)
     copy_modules(library)
     problems = Path(__file__).parent / "problems"
-    for number, size in enumerate(options.samples):
+    for number, (size, searching) in enumerate(ROUNDS):
         runs, model = options.work / "runs", options.work / f"model-{number}"
-        picking = (
-            ["--model", options.work / f"model-{number - 1}", "--theta", 1.5]
-            if number
-            else ["--filter", "random", "-n", 96]
-        )
-        common = ["--headless", "--jobs", 2, "--time", 1.5, "--explore", *picking]
+        earlier = ["--model", options.work / f"model-{number - 1}"] if number else []
+        common = ["--headless", "--jobs", 2, *searching.split(), *earlier]
         sample = ["--reprove", "--sample", size, "--sample-salt", f"train-{number}"]
         prover3d("batch", library, *sample, *common, "--out", runs / f"library-{number}")
         prover3d("batch", problems, *common, "--out", runs / f"problems-{number}")

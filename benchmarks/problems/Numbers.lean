@@ -94,3 +94,6 @@ example (f : Nat → Nat) (h : ∀ n, f (n + 2) = f (n + 1) + 2 * f n) (a : f 0 
 example (f : Nat → Int) (h : ∀ n, f (n + 1) = 3 * f n - 2) (a : f 3 = 28) : f 0 = 2 := by sorry
 example (f : Nat → Nat) (h : ∀ n, f (n + 1) = 2 * f n + 1) (z : f 0 = 0) (n : Nat) : f n + 1 = 2 ^ n := by sorry
 example (x : Rat) (h : x ≠ 0) (k : 6 / x = 4) : x = 3 / 2 := by sorry
+example (n : Nat) (h : 13 ∣ 3 ^ n + 12) : n % 3 = 0 := by sorry
+example (n : Nat) : 4 ^ n % 5 ≠ 2 := by sorry
+example (a b : Int) : 3 ∣ a ^ 3 * b - a * b ^ 3 := by sorry

@@ -145,5 +145,5 @@ class Constant(Row, frozen=True):
     """Declared in this file."""
     protected: bool
     uses: tuple[str, ...]
-    """The constants in a local definition's body."""
+    """The constants in a definition's body. For an imported one, only its own helpers, such as `f.go`."""
     constructors: tuple[tuple[str, tuple[tuple[str, Literal["data", "proof", "recursive"]], ...]], ...]

@@ -4,12 +4,12 @@ import itertools
 import math
 from collections.abc import Iterator
 
+from prover3d.core.generate.builtin import residues
 from prover3d.core.generate.builtin.numbers import Numbers, Product
 from prover3d.core.generate.builtin.view import FROM_GOAL, Goal, Local, Sheet, bucket
 
 _MOST_CASES = 40
 _MOST_EVALUATIONS = 20_000
-_MOST_RESIDUES = 12
 
 
 def propose(goal: Goal, sheet: Sheet) -> None:
@@ -20,9 +20,10 @@ def propose(goal: Goal, sheet: Sheet) -> None:
     if not any(symbol[0] == "#" for symbol in goal.symbols) and not goal.shape.binders:
         sheet.add("decide +kernel", -0.5, FROM_GOAL, "evaluate")
     hard = {name for each in numbers.products for name in each.left.variables | each.right.variables}
-    for local in [local for local in numbers.variables.values() if local.name in hard][:3]:
-        _residues(goal, local, numbers, sheet)
+    unknowns = [local for local in numbers.variables.values() if local.name in hard][:3]
+    for local in unknowns:
         _values(goal, local, numbers, sheet)
+    residues.propose(goal, unknowns, numbers, sheet)
     _evaluate_all(goal, numbers, bool(hard), sheet)
     facts = "\n".join([fact for product in numbers.products for fact in _growth(product)][:8])
     if facts and not any(facts in step for step in goal.steps):
@@ -32,18 +33,6 @@ def propose(goal: Goal, sheet: Sheet) -> None:
         if local.about.statement and local.about.statement.variables == 1 and "Nat" in local.about.constants:
             lines = (f"have := {local.name} {value}" for value in range(6))
             sheet.add("; ".join(lines), -3.0, f"the hypothesis {local.name}", "first-values")
-
-
-def _residues(goal: Goal, number: Local, numbers: Numbers, sheet: Sheet) -> None:
-    x, kind, (h,) = number.name, number.about.head, goal.fresh(["h"])
-    mod = "mod" if kind == "Nat" else "emod"
-    power = "Nat.pow_mod" if kind == "Nat" else "Int.pow_succ"
-    closer = f"simp [{kind}.dvd_iff_{mod}_eq_zero, {kind}.add_{mod}, {kind}.mul_{mod}, {power}, {h}]"
-    for modulus in numbers.moduli():
-        if 2 <= modulus <= _MOST_RESIDUES and not any(f"{x} % {modulus} = 0" in step for step in goal.steps):
-            cases = " ∨ ".join(f"{x} % {modulus} = {residue}" for residue in range(modulus))
-            split = f"rcases (by omega : {cases}) with {' | '.join([h] * modulus)}"
-            sheet.add(f"{split} <;> {closer}", -1.4, FROM_GOAL, "residues")
 
 
 def _values(goal: Goal, number: Local, numbers: Numbers, sheet: Sheet) -> None:

@@ -47,7 +47,7 @@ class BuiltinGenerator:
                 sheet.add(f"show {root.settled}", 3.0, "what later lines make of the goal", "show")
         stock.propose(goal, sheet)
         arithmetic.propose(goal, sheet)
-        unfoldable = definitions.propose(goal, scope, sheet)
+        unfoldable = definitions.propose(goal, scope, self._library, sheet)
         structural.propose(goal, unfoldable, sheet)
         cited = self._precedents.propose(goal, scope, sheet)
         related = premises.propose(goal, cited, unfoldable, sheet)

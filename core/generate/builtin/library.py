@@ -61,6 +61,10 @@ class Library:
         indexes = self.local, self.imported
         return [index.lemmas[row] for index in indexes for row in index.last_names.get(last, ())]
 
+    def mentions(self, symbol: str) -> tuple[int, int]:
+        """How many imported lemmas have it in their conclusion, and how many of the file's own."""
+        return self.imported.frequency.get(symbol, 0), self.local.frequency.get(symbol, 0)
+
     def rarity(self, symbol: str) -> float:
         """How much it says of a lemma that it has this symbol, in nats."""
         index = self.imported

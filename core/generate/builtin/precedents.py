@@ -21,6 +21,7 @@ _NEIGHBOURS = 48
 _LONGEST = 500
 _USELESS = re.compile(r"\b(sorry|admit)\b|^(·|\.\s|case\b|next\b|done$|skip$|rename_i\b[^\n;]*$)")
 _THEOREM = re.compile(r"^(?:@\[.*\] )?(?:\w+ )?(?:theorem|lemma)\s+(\S+)", re.MULTILINE)
+_GENERALISING = re.compile(r" generalizing((?: (?!with\b)[\w']+)+)")
 _ARM = re.compile(r"^ {0,2}(\|[^\n]*?=>)", re.MULTILINE)
 
 
@@ -109,7 +110,7 @@ class Precedents:
         for number in np.argsort(-merit, kind="stable")[: 3 * _NEIGHBOURS].tolist():
             step, near = self._steps[number], float(similarity[number])
             text = _renamed(step, goal)
-            if text in seen:
+            if text is None or text in seen:
                 continue
             seen.add(text)
             score = -2.3 + 3.0 * float(merit[number]) - 0.55 * math.log(len(seen))
@@ -156,8 +157,8 @@ def _texts(first: str, rest: str, column: int, is_term: bool) -> list[str]:
     return [text for text in texts if len(text) <= _LONGEST and not _USELESS.search(text)]
 
 
-def _renamed(step: Precedent, goal: Goal) -> str:
-    """Put this goal's hypotheses for those of the step's goal that are missing here."""
+def _renamed(step: Precedent, goal: Goal) -> str | None:
+    """Put this goal's hypotheses for those of the step's goal that are missing here, if it has such."""
     here = {local.name for local in goal.locals}
     theirs = [each for each in step.shape.hypotheses if each.visible]
     shared = here & {each.name for each in theirs}
@@ -167,7 +168,7 @@ def _renamed(step: Precedent, goal: Goal) -> str:
         if each.name not in here:
             alike = [local for local in spare if local.about.role == each.role]
             exact = [local for local in alike if local.about.head == each.head]
-            if match := next(iter(exact or (alike if each.statement else [])), None):
+            if match := next(iter(exact or (alike if each.statement or len(alike) == 1 else [])), None):
                 names[each.name] = match.name
                 spare.remove(match)
 
@@ -175,4 +176,12 @@ def _renamed(step: Precedent, goal: Goal) -> str:
         first, dot, others = word[0].partition(".")
         return names.get(first, first) + dot + others
 
-    return IDENTIFIER.sub(rename, step.text) if names else step.text
+    def generalising(clause: re.Match[str]) -> str:
+        kept = [name for name in clause[1].split() if name not in lacking]
+        return f" generalizing {' '.join(kept)}" if kept else ""
+
+    lacking = {each.name for each in theirs} - here - names.keys()
+    text = _GENERALISING.sub(generalising, step.text) if lacking else step.text
+    if lacking and any(word.partition(".")[0] in lacking for word in IDENTIFIER.findall(text)):
+        return None
+    return IDENTIFIER.sub(rename, text) if names else text

@@ -3,13 +3,13 @@
 import functools
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from prover3d.core.generate.builtin import bundles
 from prover3d.core.generate.builtin.index import Index
 from prover3d.core.generate.builtin.library import Library
-from prover3d.core.generate.builtin.paths import STAR, Term, arity, occurs
+from prover3d.core.generate.builtin.paths import STAR, Term, arity, name_of, occurs
 from prover3d.core.generate.builtin.relevance import Relevance
 from prover3d.core.generate.builtin.scope import Scope
 from prover3d.core.generate.builtin.view import Goal, Local, Sheet, bucket
@@ -19,6 +19,9 @@ _KEPT = {"goal": 22, "left": 26, "right": 8, "left-at": 10, "premise": 8}
 _ROWS_A_PATTERN = 120
 _SUBTERMS = 120
 _LOGIC = frozenset(["Eq", "Iff", "Not", "Ne", "And", "Or", "Exists", "True", "False", "OfNat.ofNat"])
+_FORM = _LOGIC | {"*", "∀", "→", "λ", "let", "HEq"}
+_VAGUE_KEPT = 4
+_ANY_EQUATION = "Eq/3\t" + 3 * STAR
 
 
 @dataclass
@@ -26,6 +29,8 @@ class Match:
     lemma: Lemma
     score: float
     strength: float
+    vague: bool
+    """Whether the pattern has only logic, types and literals, so that it matches most goals."""
     foreign: int
     hypothesis: Local | None
 
@@ -47,6 +52,7 @@ class Premises:
                 traits: tuple[str, ...] = (
                     f"match:{bucket(match.strength, 3, 5, 8, 12, 17, 24)}",
                     f"foreign:{bucket(match.foreign, 0, 1, 3, 6)}",
+                    f"vague:{match.vague}",
                     *self._traits(lemma, rank, cited),
                 )
                 score = min(0.45 * match.score, 2.2) - 0.5 * math.log(rank + 1)
@@ -106,33 +112,50 @@ class Premises:
         best: dict[str, dict[str, Match]] = {use: {} for use in _KEPT}
         for table, path, hypothesis in queries:
             found = best["left-at" if hypothesis and table == "left" else table]
-            for lemma, strength in self._lookup(table, path):
+            for lemma, strength, symbols in self._lookup(table, path):
                 old = found.get(lemma.name)
                 if old and old.strength >= strength:
                     continue
                 foreign = len(lemma.constants) - len(familiar.intersection(lemma.constants))
-                score = 1.5 * math.log(1 + strength) - 0.9 * math.log(1 + foreign) - 2.0
+                vague = not any(map(arity, symbols))
+                if not (lemma.line or lemma.name in cited or _worth_trying(table, symbols, vague, foreign)):
+                    continue
+                score = 1.5 * math.log(1 + strength) - 0.9 * math.log(1 + foreign) - 2.0 - 0.5 * vague
                 score += 0.35 * (math.log(1 + cited.get(lemma.name, 0)) - len(lemma.statement.premises))
                 score += self._relevance.standing(lemma).score
-                found[lemma.name] = Match(lemma, score, strength, foreign, hypothesis)
-        return {
-            use: sorted(found.values(), key=lambda match: -match.score)[: _KEPT[use]]
-            for use, found in best.items()
-        }
+                found[lemma.name] = Match(lemma, score, strength, vague, foreign, hypothesis)
+        return {use: _leading(found.values(), _KEPT[use]) for use, found in best.items()}
 
-    def _look_up(self, table: str, path: str) -> list[tuple[Lemma, float]]:
+    def _look_up(self, table: str, path: str) -> list[tuple[Lemma, float, list[str]]]:
+        """Each lemma that matches, with its pattern's strength and symbols other than logic."""
         term = Term(path)
         found = []
         for index in (self._library.local, self._library.imported):
             for pattern, rows in index.tables[table].matches(term, 0):
+                if pattern == _ANY_EQUATION and table != "goal":
+                    continue
                 strength = self._strength(pattern)
-                found += [(lemma, strength) for lemma in _plainest(index, rows)]
+                symbols = [symbol for symbol in pattern.split("\t")[:-1] if name_of(symbol) not in _FORM]
+                found += [(lemma, strength, symbols) for lemma in _plainest(index, rows)]
         return found
 
     def _strength_of(self, pattern: str) -> float:
         """How much a match of the pattern says: the summed rarity of its symbols."""
         symbols = (symbol + "\t" for symbol in pattern.split("\t")[:-1])
         return sum(self._library.rarity(symbol) for symbol in symbols if symbol != STAR)
+
+
+def _worth_trying(table: str, symbols: list[str], vague: bool, foreign: int) -> bool:
+    """For a lemma that nothing nearby speaks for. One that fits any goal only makes idle steps."""
+    if table == "right":
+        return not vague and foreign <= 1
+    return bool(symbols) or (table == "left" and not foreign)
+
+
+def _leading(matches: Iterable[Match], count: int) -> list[Match]:
+    ranked = sorted(matches, key=lambda match: -match.score)
+    surplus = {match.lemma.name for match in [match for match in ranked if match.vague][_VAGUE_KEPT:]}
+    return [match for match in ranked if match.lemma.name not in surplus][:count]
 
 
 def _plainest(index: Index, rows: list[int]) -> list[Lemma]:

@@ -17,6 +17,9 @@ class Scope:
         parts = site.entered.roots[0].namespace.replace("[anonymous]", "").split(".")
         self._prefixes = [".".join(parts[:size]) + "." for size in range(len(parts), 0, -1) if parts[0]]
         self._constants: dict[str, Constant] = {}
+        # Within its own proof, these spellings mean the theorem itself.
+        own = (site.hole.theorem or "").split(".")
+        self._own = {".".join(own[start:]) for start in range(len(own))}
         parses = site.ask(list[bool], "parses", texts=probes)
         words = [probe.split()[0] for probe in probes]
         self.missing = set(words) - {word for word, exists in zip(words, parses, strict=True) if exists}
@@ -24,7 +27,7 @@ class Scope:
         self.missing |= {tactic for tactic, name in _NEEDS.items() if self._constants[name].kind == "other"}
 
     def learn(self, names: Iterable[str]) -> None:
-        """Ask Lean about these constants, and about those in the file's own definitions among them."""
+        """Ask Lean about these constants, and about those that the definitions among them use."""
         while new := sorted(name for name in set(names) if name not in self._constants):
             found = self._site.ask(list[Constant], "constants", names=new)
             self._constants.update(zip(new, found, strict=True))
@@ -42,15 +45,16 @@ class Scope:
 
     def knows(self, written: str) -> bool:
         """Whether it could name a lemma: in an open namespace, say, or as the field of a hypothesis."""
-        return bool(self._library.namesakes(written))
+        return written not in self._own and bool(self._library.namesakes(written))
 
     def spell(self, named: Lemma | Constant) -> str:
         """The shortest way to write the name here."""
         for prefix in self._prefixes:
             short = named.name.removeprefix(prefix)
             usable = short != named.name and not (named.protected and "." not in short)
-            if usable and (self.resolve(short) or named).name == named.name:
+            if usable and self._means(short, named):
                 return short
-        return (
-            named.name if (self.resolve(named.name) or named).name == named.name else f"_root_.{named.name}"
-        )
+        return named.name if self._means(named.name, named) else f"_root_.{named.name}"
+
+    def _means(self, written: str, named: Lemma | Constant) -> bool:
+        return written not in self._own and (self.resolve(written) or named).name == named.name

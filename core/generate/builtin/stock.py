@@ -20,6 +20,7 @@ _STOCK: dict[str, tuple[float, frozenset[str] | None, frozenset[str] | None]] = 
     "constructor": (-2.2, None, None),
     "simp +contextual": (-2.5, frozenset(["∀", "→", "Iff"]), None),
     "simp +arith": (-3.0, _RELATIONS, frozenset(["Nat", "Int"])),
+    "simp [eq_comm]": (-3.4, frozenset(["Iff"]), frozenset(["Eq"])),
     "congr 1": (-2.4, frozenset(["Eq"]), None),
     "congr": (-3.0, frozenset(["Eq"]), None),
     "ac_rfl": (-2.8, frozenset(["Eq"]), _ALGEBRA),

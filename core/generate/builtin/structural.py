@@ -8,12 +8,12 @@ from prover3d.core.generate.builtin.view import FROM_GOAL, Goal, Local, Sheet, b
 
 
 def propose(goal: Goal, unfoldable: list[str], sheet: Sheet) -> None:
-    _connectives(goal, sheet)
+    _connectives(goal, unfoldable, sheet)
     for age, local in enumerate(reversed(goal.proofs[-10:])):
         _hypothesis(goal, local, age, unfoldable, sheet)
 
 
-def _connectives(goal: Goal, sheet: Sheet) -> None:
+def _connectives(goal: Goal, unfoldable: list[str], sheet: Sheet) -> None:
     head = goal.target.head
     if binders := goal.shape.binders:
         names = goal.fresh([name or "h" for name in binders])
@@ -41,6 +41,8 @@ def _connectives(goal: Goal, sheet: Sheet) -> None:
         sheet.add("split", -0.4, FROM_GOAL, "split")
         sheet.add("split <;> simp_all", -1.0, FROM_GOAL, "split-simp")
         sheet.add("split <;> rfl", -2.4, FROM_GOAL, "split-rfl")
+        if unfoldable:
+            sheet.add(f"split <;> simp_all{lemma_list(unfoldable)}", -1.6, FROM_GOAL, "split-simp-defs")
 
 
 def _branches(constants: tuple[str, ...]) -> bool:

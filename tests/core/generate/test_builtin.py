@@ -80,12 +80,41 @@ def test_a_step_is_carried_over_by_the_analogy_between_two_names(prover, lean_fi
     assert "analogy" in proposed(prover, lean_file, text)["exact id (Nat.le_max_right a b)"].origin
 
 
+def test_a_step_loses_the_variables_that_it_generalised_and_is_dropped_if_it_needs_others(prover, lean_file):
+    text = (
+        "theorem one (xs : List Nat) (f : Nat → Nat) (b : Bool) : xs.map f = xs.map f ∧ b = b := by\n"
+        "  have unusable := f 0\n  clear unusable\n  induction xs generalizing f b <;> simp\n"
+        "theorem two (xs : List Nat) (c : Bool) : xs = xs ∧ c = c := by\n  sorry\n"
+    )
+    found = proposed(prover, lean_file, text)
+    assert "line 4" in found["induction xs generalizing c <;> simp"].origin
+    assert "have unusable := f 0" not in found
+
+
+def test_a_lemma_is_not_spelt_as_the_theorem_itself(prover, lean_file):
+    text = "theorem Nat.Mine.lcm_comm (a b : Nat) : lcm a b = lcm b a := by\n  sorry\n"
+    found = proposed(prover, lean_file, text)
+    assert "rw [Nat.lcm_comm]" in found and "rw [lcm_comm]" not in found
+
+
+def test_an_imported_definition_with_few_lemmas_is_unfolded_with_its_helper(prover, lean_file):
+    text = "example (p : Nat → Bool) : List.span p [] = ([], []) := by\n  sorry\n"
+    assert "simp [List.span, List.span.loop]" in proposed(prover, lean_file, text)
+
+
+def test_lemmas_that_fit_every_goal_are_left_out(prover, lean_file):
+    found = proposed(prover, lean_file, "example (f g : Nat → α) : f 0 = g 0 := by\n  sorry\n")
+    assert not any("have_unused" in tactic or "Eq.comm" in tactic for tactic in found)
+
+
 @pytest.mark.parametrize(
     "statement",
     [
         "(a b : Nat) (h : a < 12 ∧ b < 12) (k : a * a * b + b = 111) : a = 6",
         "(n : Nat) (h : 40 ≤ n) : n * (n + 3) ≠ 700",
         "(n : Nat) : n ^ 2 % 7 ≠ 3",
+        "(a b : Int) : (a ^ 2 + b ^ 2) % 4 ≠ 3",
+        "(n : Nat) (h : 5 ∣ 3 ^ n - 1) : 4 ∣ n",
     ],
 )
 def test_nonlinear_goals_get_one_tactic_that_closes_them(prover, lean_file, statement):

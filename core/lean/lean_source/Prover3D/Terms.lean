@@ -133,7 +133,7 @@ def constantRow (name : Name) : MetaM Json := do
         || (← isInstance name) then
       return row "other"
     return row (if ← isRecursiveDefinition name then "recursive" else "definition")
-      (if here then info.value.getUsedConstants else #[])
+      (info.value.getUsedConstants.filter fun used => here || name.isPrefixOf used)
   | some (.inductInfo info) =>
     let constructors ← info.ctors.toArray.mapM fun ctor => do
       forallTelescope (← getConstInfo ctor).type fun xs _ => do
