@@ -10,27 +10,6 @@ from prover3d.core.generate.types import Candidate
 from prover3d.core.lean.types import Outcome, Status
 from prover3d.core.search.graph import Node
 
-FIRST_GLANCE = 0.125
-"""Seconds that a tactic gets at first. Nine in ten useful ones need less."""
-_LONGER = 4.0
-_SETBACK = 3.0
-"""Nats that a stopped candidate loses, for the filters that have no model."""
-
-
-def glance_at(node: Node, tactics: Sequence[str]) -> float:
-    return FIRST_GLANCE * _LONGER ** max((node.cut_short.get(tactic, 0) for tactic in tactics), default=0)
-
-
-def postpone(node: Node, index: int, outcome: Outcome, glance: float) -> Outcome:
-    """Put a candidate that was stopped early back among the untried, as one known to be slow."""
-    assert node.pool
-    node.cut_short[node.candidates[index].tactic] = round(math.log(glance / FIRST_GLANCE, _LONGER)) + 1
-    node.pool.tried[index] = False
-    node.pool.logp[index] -= _SETBACK
-    if node.pool.predictions:
-        node.pool.predictions.seconds[index] = _LONGER * glance
-    return replace(outcome, message=f"Stopped after {glance:g} s. If it is drawn again, it gets longer.")
-
 
 def _family(tactic: str) -> str:
     """The tactic that does the last and heaviest part of the work."""

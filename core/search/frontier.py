@@ -88,6 +88,10 @@ class Frontier:
             heapq.heappop(self._heap)
         return self._heap[0][2] if self._heap else None
 
+    def cost(self, node: Node) -> float:
+        """Of the way to a goal, as of the last call of `best`. Infinite if it cannot help."""
+        return self._costs[node] if node in self._keys else math.inf
+
     def update(self, node: Node) -> None:
         """Take in what has run at the node."""
         if node.pool and not node.exhausted:

@@ -35,8 +35,6 @@ class Node:
     pool: Pool | None = None
     ran: dict[str, Outcome] = field(default_factory=dict)
     """The latest outcome of each text that has run here."""
-    cut_short: dict[str, int] = field(default_factory=dict)
-    """How often a text was stopped here before its full time."""
     picked: tuple[int, ...] = ()
     draws: int = 0
     exhausted: bool = False

@@ -18,8 +18,9 @@ from prover3d.core.lean.types import Outcome, Site, Verdict
 from prover3d.core.search import events
 from prover3d.core.search.conclude import conclude
 from prover3d.core.search.events import Event, Result
-from prover3d.core.search.experience import Experience, glance_at, postpone
+from prover3d.core.search.experience import Experience
 from prover3d.core.search.frontier import Frontier, edge_cost
+from prover3d.core.search.glances import Glances
 from prover3d.core.search.graph import Graph, Node
 from prover3d.core.search.summary import summarise
 from prover3d.core.select.types import Filter, Pool
@@ -52,6 +53,7 @@ class Search:
         self._rng = np.random.default_rng(settings.seed)
         self._frontier = Frontier(settings, parts.critic if settings.order == "critic" else None)
         self._experience = Experience()
+        self._glances = Glances()
         self._cancelled = threading.Event()
         self._worked = 0.0
         self._since: float | None = None
@@ -84,6 +86,11 @@ class Search:
                 return False
             if (node := self._frontier.best(tops)) is None:
                 return False
+            if stopped := self._glances.due(self._frontier.cost):
+                node, index = stopped
+                glance = self._glances.limit(node, [index])
+                self._run(node, [node.candidates[index].tactic], by_hand=False, stop=stop, glance=glance)
+                return True
             if node.pool is None and self._filter.needs_model and not self._parts.generators.slow:
                 # Predictions cost far less than tactics, and may show that another goal should go first.
                 self._propose(node, None)
@@ -240,7 +247,7 @@ class Search:
         # A filter that picks nothing has nothing more to offer here.
         node.exhausted = node.pool is not None and not node.picked
         tactics = [node.candidates[index].tactic for index in node.picked]
-        glance = math.inf if by_hand or self.settings.paper else glance_at(node, tactics)
+        glance = math.inf if by_hand or self.settings.paper else self._glances.limit(node, node.picked)
         self._run(node, tactics, by_hand=by_hand, stop=stop, glance=glance)
 
     def _run(
@@ -281,11 +288,12 @@ class Search:
         index = next((index for index, other in enumerate(node.candidates) if other.tactic == tactic), None)
         node.ran[tactic] = outcome
         self._experience.note(tactic, outcome)
+        self._glances.note(outcome)
         if index is not None and node.pool:
             node.pool.tried[index], node.pool.succeeded[index] = True, outcome.succeeded
             node.picked = tuple(other for other in node.picked if other != index)
             if outcome.status == "timeout" and max(glance, outcome.seconds) < self.settings.tactic_time:
-                outcome = postpone(node, index, outcome, glance)
+                outcome = self._glances.postpone(node, index, outcome, glance)
         number = self._counts["tactics"]
         children: tuple[int, ...] = ()
         self._counts["tactics"] += 1

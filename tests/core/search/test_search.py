@@ -2,6 +2,7 @@
 
 import pytest
 
+from prover3d.core.search import glances
 from prover3d.core.search.events import Drawn, NodeAdded, Proposed, Ran
 
 TWINS = "theorem twins (p : Prop) (h : p) : p ∧ p := by\n  sorry\n"
@@ -79,6 +80,14 @@ def test_a_slow_tactic_is_stopped_early_and_gets_longer_each_time(listed):
     said = [(ran.tactic, ran.message[:18]) for ran in of(Ran, events)]
     assert [tactic for tactic, _ in said] == ["repeat skip", "exact nothing", "repeat skip"]
     assert (said[0][1], said[2][1]) == ("Stopped after 0.12", "It ran out of time")
+
+
+def test_a_stopped_tactic_returns_though_better_candidates_are_left(listed, monkeypatch):
+    monkeypatch.setattr(glances, "_SETBACK", 100.0)
+    events, cheap = [], [f"exact nothing{number}" for number in range(400)]
+    listed.attempt(LATE, ["repeat skip", *cheap], events.append, tactic_time=0.5)
+    first, second = (at for at, ran in enumerate(of(Ran, events)) if ran.tactic == "repeat skip")
+    assert first == 0 and 100 < second < 200
 
 
 def test_exploring_goes_on_after_the_proof_and_keeps_it(listed):
