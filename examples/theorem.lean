@@ -1,11 +1,27 @@
 /-! Open this with `prover3d tui examples/theorem.lean`, and press `s` to search. -/
 
+inductive Even : Nat → Prop where
+  | zero : Even 0
+  | step {n : Nat} : Even n → Even (n + 2)
+
+/-- The induction is on a proof. -/
+theorem Even.add {m n : Nat} (hm : Even m) (hn : Even n) : Even (m + n) := by
+  sorry
+
 def sumTo : Nat → Nat
   | 0 => 0
   | n + 1 => sumTo n + (n + 1)
 
 /-- Gauss's sum. -/
 theorem sumTo_formula (n : Nat) : 2 * sumTo n = n * (n + 1) := by
+  sorry
+
+def cubesTo : Nat → Nat
+  | 0 => 0
+  | n + 1 => cubesTo n + (n + 1) ^ 3
+
+/-- Nicomachus's theorem. It needs the one above, so write that first. -/
+theorem cubesTo_eq (n : Nat) : cubesTo n = sumTo n ^ 2 := by
   sorry
 
 inductive Tree (α : Type) where
@@ -50,16 +66,10 @@ def insertSorted (a : Nat) : List Nat → List Nat
   | [] => [a]
   | b :: rest => if a ≤ b then a :: b :: rest else b :: insertSorted a rest
 
-def sort : List Nat → List Nat
-  | [] => []
-  | a :: rest => insertSorted a (sort rest)
-
 theorem mem_insertSorted (a x : Nat) (xs : List Nat) : x ∈ insertSorted a xs ↔ x = a ∨ x ∈ xs := by
   sorry
 
-/-- This one needs the theorem above. -/
-theorem mem_sort (x : Nat) (xs : List Nat) : x ∈ sort xs ↔ x ∈ xs := by
-  sorry
-
-theorem three_dvd (n : Nat) : 3 ∣ 4 ^ n + 2 := by
+/-- This one needs the theorem above, too. -/
+theorem insertSorted_sorted (a : Nat) (xs : List Nat) (h : xs.Pairwise (· ≤ ·)) :
+    (insertSorted a xs).Pairwise (· ≤ ·) := by
   sorry

@@ -84,7 +84,7 @@ class Status(Bar):
                 (f"{attempt.tactics / max(attempt.clock, 1e-3):,.0f} tactics/s, ", ""),
             ]
             if gauges and gauges.lean_memory is not None:
-                lean.append((f"{words.gibibytes(gauges.lean_memory)} GiB, ", ""))
+                lean.append((f"{gauges.lean_memory >> 20:,} MiB, ", ""))
             lean.append((words.count(attempt.restarts, "restart"), "warn" if attempt.restarts else ""))
         if attempt and attempt.generate_seconds is not None and attempt.filter_seconds is not None:
             latency = [("generate ", "muted"), (words.duration(attempt.generate_seconds), "")]

@@ -31,10 +31,6 @@ def clock(seconds: float) -> str:
     return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
 
 
-def gibibytes(size: int) -> str:
-    return f"{size / 2**30:.1f}"
-
-
 def status(name: str) -> Span:
     sign, role = SIGNS[name]
     return f"{sign} {name}", role

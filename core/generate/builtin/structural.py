@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from prover3d.core.generate.builtin.paths import occurs
+from prover3d.core.generate.builtin.paths import name_of, occurs
 from prover3d.core.generate.builtin.view import FROM_GOAL, Goal, Local, Sheet, bucket, lemma_list
 
 
@@ -34,6 +34,10 @@ def _connectives(goal: Goal, unfoldable: list[str], sheet: Sheet) -> None:
     if head == "Exists":
         for witness in [local.name for local in goal.data[-5:]] + ["0", "1"]:
             sheet.add(f"refine ⟨{witness}, ?_⟩", -2.0, FROM_GOAL, "witness", f"numeral:{witness.isdigit()}")
+        numbers = [local.name for local in goal.data[-3:] if local.about.head in ("Nat", "Int")]
+        divisors = sorted(name for name in map(name_of, goal.symbols) if name.isdecimal() and int(name) > 1)
+        for x, change in itertools.product(numbers, ["+ 1", "- 1", *(f"/ {each}" for each in divisors[:2])]):
+            sheet.add(f"exact ⟨{x} {change}, by grind⟩", -2.2, FROM_GOAL, "witness")
         sheet.add("exact ⟨_, rfl⟩", -1.8, FROM_GOAL, "witness-rfl")
         for local in goal.proofs[-3:]:
             sheet.add(f"refine ⟨_, {local.name}, ?_⟩", -2.8, FROM_GOAL, "witness-by-proof")

@@ -113,6 +113,7 @@ def test_lemmas_that_fit_every_goal_are_left_out(prover, lean_file):
         "(a b : Nat) (h : a < 12 ∧ b < 12) (k : a * a * b + b = 111) : a = 6",
         "(n : Nat) (h : 40 ≤ n) : n * (n + 3) ≠ 700",
         "(n : Nat) : n ^ 2 % 7 ≠ 3",
+        "(n : Nat) (h : n % 2 = 1) : ∃ k, n * n = 4 * k * (k + 1) + 1 ∧ n = 2 * k + 1",
         "(a b : Int) : (a ^ 2 + b ^ 2) % 4 ≠ 3",
         "(n : Nat) (h : 5 ∣ 3 ^ n - 1) : 4 ∣ n",
     ],
