@@ -56,7 +56,9 @@ def examine(run: Run) -> None:
             waiting += step.children
         sources.update(used)
     error = summarize("", run).calibration_error
-    print(f"Success over {len(observed)} tactics: F1 {f1_score(observed, predicted):.2f}, calibration {error:.3f}")
+    print(
+        f"Success over {len(observed)} tactics: F1 {f1_score(observed, predicted):.2f}, calibration {error:.3f}"
+    )
     print("Proofs with a step from:", ", ".join(f"{name} {count}" for name, count in sources.most_common()))
 
 
