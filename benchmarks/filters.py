@@ -55,10 +55,8 @@ def examine(run: Run) -> None:
             used.add(next((name for name, start in SOURCES.items() if re.match(start, origin)), "Lemmas"))
             waiting += step.children
         sources.update(used)
-    error = summarize("", run).calibration_error
-    print(
-        f"Success over {len(observed)} tactics: F1 {f1_score(observed, predicted):.2f}, calibration {error:.3f}"
-    )
+    f1, error = f1_score(observed, predicted), summarize("", run).calibration_error
+    print(f"Success over {len(observed)} tactics: F1 {f1:.2f}, calibration error {error:.3f}")
     print("Proofs with a step from:", ", ".join(f"{name} {count}" for name, count in sources.most_common()))
 
 
