@@ -42,7 +42,7 @@ def examine(run: Run) -> None:
         for event in read_record(run.folder / row.record):
             if isinstance(event, Proposed):
                 proposed[event.node] = event
-            elif isinstance(event, NodeChanged):
+            elif isinstance(event, NodeChanged) and event.edge is not None:
                 proofs[event.node] = event.edge
             elif isinstance(event, Ran):
                 steps[event.edge] = event

@@ -31,7 +31,7 @@ def main() -> None:
     parser.add_argument("--out", required=True, type=Path, help="a .jsonl file")
     options = parser.parse_args()
     manifest = read_manifest(options.run)
-    limit, file = manifest.settings.time, None
+    limit, file = manifest.settings["time"], None
     options.out.touch()
     rows = msgspec.json.Decoder(Row).decode_lines(options.out.read_bytes())
     with Prover(Settings(filter="topk")) as prover, options.out.open("ab", buffering=0) as out:
