@@ -18,7 +18,6 @@ from prover3d.core.settings import Settings, resolve_settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-ENV = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "TERM": "xterm"}
 
 
 def blocks(page, language):
@@ -32,7 +31,7 @@ def commands(block):
 
 def open_and_quit(words, folder):
     ours, theirs = pty.openpty()
-    with subprocess.Popen(words, cwd=folder, env=ENV, stdin=theirs, stdout=theirs, stderr=theirs) as explorer:
+    with subprocess.Popen(words, cwd=folder, stdin=theirs, stdout=theirs, stderr=theirs) as explorer:
         os.close(theirs)
         shown = b""
         while not re.search(b"proposed|proved|failed", shown):
@@ -45,7 +44,9 @@ def open_and_quit(words, folder):
     assert explorer.returncode == 0
 
 
-def test_the_examples_run(tmp_path):
+def test_the_examples_run(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("TERM", "xterm")
     ran = 0
     for page in PAGES:
         shutil.copytree(ROOT / "examples", tmp_path / "examples", dirs_exist_ok=True)
@@ -55,7 +56,7 @@ def test_the_examples_run(tmp_path):
             if words[:2] == ["prover3d", "tui"]:
                 open_and_quit(words, tmp_path)
             else:
-                done = subprocess.run(words, cwd=tmp_path, env=ENV, capture_output=True, text=True)
+                done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
                 assert done.returncode == 0, (page.name, words, done.stderr)
             ran += 1
         for block in blocks(page, "toml"):
