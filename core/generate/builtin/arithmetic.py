@@ -5,10 +5,9 @@ import math
 from collections.abc import Iterator
 
 from prover3d.core.generate.builtin import residues
-from prover3d.core.generate.builtin.numbers import Numbers, Product
+from prover3d.core.generate.builtin.numbers import MOST_CASES, Numbers, Product
 from prover3d.core.generate.builtin.view import FROM_GOAL, Goal, Local, Sheet, bucket
 
-_MOST_CASES = 40
 _MOST_EVALUATIONS = 20_000
 
 
@@ -43,7 +42,7 @@ def _values(goal: Goal, number: Local, numbers: Numbers, sheet: Sheet) -> None:
     if low is None:
         sheet.add(f"by_cases {goal.fresh(['h'])[0]} : 0 ≤ {x}", -3.0, FROM_GOAL, "sign")
         return
-    stated = x in numbers.high and numbers.high[x] < low + _MOST_CASES
+    stated = x in numbers.high and numbers.high[x] < low + MOST_CASES
     if values := range(low, numbers.high[x] + 1 if stated else low + 12):
         cases = " ∨ ".join(f"{x} = {value}" for value in values)
         split = f"rcases (by omega : {cases}) with {' | '.join(['rfl'] * len(values))}"
@@ -53,7 +52,7 @@ def _values(goal: Goal, number: Local, numbers: Numbers, sheet: Sheet) -> None:
                 f"{split} <;> {closer}", -1.2 if stated else -2.6, FROM_GOAL, f"values-{closer}", *traits
             )
     if x not in numbers.high and not any(f" : {x} ≤ " in step for step in goal.steps):
-        high = min(math.isqrt(numbers.numerals[-1]) + 2, _MOST_CASES - 1)
+        high = min(math.isqrt(numbers.numerals[-1]) + 2, MOST_CASES - 1)
         if high > low:
             sheet.add(f"by_cases {goal.fresh(['h'])[0]} : {x} ≤ {high}", -2.0, FROM_GOAL, "small-or-large")
 

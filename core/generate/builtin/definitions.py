@@ -16,9 +16,8 @@ _FEW_LEMMAS = 8
 
 def propose(goal: Goal, scope: Scope, library: Library, sheet: Sheet) -> list[str]:
     """Write the candidates, and return the definitions most worth unfolding."""
-    symbols = goal.symbols.union(*(local.term.symbols for local in goal.proofs if local.term))
     lemmas: dict[str, tuple[int, int]] = {}
-    for symbol in symbols:
+    for symbol in goal.all_symbols:
         lemmas[name_of(symbol)] = max(library.mentions(symbol), lemmas.get(name_of(symbol), (0, 0)))
     in_target = {name_of(symbol) for symbol in goal.symbols}
     found = [

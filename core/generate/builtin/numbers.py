@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from prover3d.core.generate.builtin.paths import Term, name_of
 from prover3d.core.generate.builtin.view import Goal, Local
 
+MOST_CASES = 40
+"""The most goals that one split on values or remainders may make."""
 _SIGNS = {"HAdd.hAdd": "+", "HSub.hSub": "-", "HMul.hMul": "*", "HPow.hPow": "^"}
 _TYPES = ("Nat", "Int")
 

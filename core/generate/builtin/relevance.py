@@ -64,10 +64,9 @@ class Relevance:
 
     def about(self, goal: Goal) -> list[tuple[Lemma, float]]:
         """The best, each with the share of its statement that the goal has too."""
-        present = goal.symbols.union(*(local.term.symbols for local in goal.proofs if local.term))
         found = []
         for (lemma, symbols), total in zip(self._pool, self._totals, strict=True):
-            if shared := sum(map(self._weights.__getitem__, sorted(symbols & present))):
+            if shared := sum(map(self._weights.__getitem__, sorted(symbols & goal.all_symbols))):
                 merit = 0.6 * math.log(shared) + 2.5 * shared / total + self.standing(lemma).score
                 found.append((-merit, lemma.name, lemma, shared / total))
         return [(lemma, cover) for *_, lemma, cover in sorted(found, key=lambda entry: entry[:2])[:_KEPT]]

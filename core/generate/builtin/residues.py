@@ -1,9 +1,8 @@
 """Tactics for remainders and divisibility of products and powers."""
 
-from prover3d.core.generate.builtin.numbers import Numbers, Product
+from prover3d.core.generate.builtin.numbers import MOST_CASES, Numbers, Product
 from prover3d.core.generate.builtin.view import FROM_GOAL, Goal, Local, Sheet
 
-_MOST_CASES = 40
 _LONGEST_PERIOD = 20
 
 
@@ -20,7 +19,7 @@ def propose(goal: Goal, unknowns: list[Local], numbers: Numbers, sheet: Sheet) -
         for product in powers:
             _period(goal, product, modulus, sheet)
         for chosen in () if powers else (unknowns, *([local] for local in unknowns)):
-            if modulus ** len(chosen) <= _MOST_CASES and not any("∃ q" in step for step in goal.steps):
+            if modulus ** len(chosen) <= MOST_CASES and not any("∃ q" in step for step in goal.steps):
                 splits = " <;>\n  ".join(_by_remainder(local.name, modulus) for local in chosen)
                 sheet.add(f"{splits} <;> grind", -1.4, FROM_GOAL, "residues", f"all:{chosen == unknowns}")
 

@@ -43,6 +43,7 @@ class Goal:
         self._taken = {each.name for each in shape.hypotheses if each.visible}
         self.locals = [self._local(each) for each in shape.hypotheses]
         self.proofs = [local for local in self.locals if local.term]
+        self.all_symbols = self.symbols.union(*(local.term.symbols for local in self.locals if local.term))
         self.data = [local for local in self.locals if local.about.role == "data"]
         self.hidden = [local.name for local in self.locals if not local.about.visible]
 
