@@ -1,33 +1,22 @@
-"""What the filter and the generator's sources are worth: python benchmarks/filters.py RUN_DIR [--peers FILE]
+"""Theorems against time, for each filter: python benchmarks/filters.py RUN_DIR [--peers FILE]
 
 RUN_DIR is a run or a grid with one attempt at each theorem. FILE is what peers.py wrote for it.
 """
 
 import argparse
 import math
-import re
-from collections import Counter
 from pathlib import Path
 
 import msgspec
 from peers import Row
 from sklearn.metrics import f1_score
 
-from prover3d.core.search.events import NodeChanged, Proposed, Ran
+from prover3d.core.search.events import Proposed, Ran, Revised
 from prover3d.sessions.records import read_record
 from prover3d.sessions.runs.folder import find_runs
 from prover3d.sessions.runs.summary import Run, summarize
 
 CUTS = (0.1, 0.25, 0.5, 1, 2.5, 5)
-# By a candidate's origin. All other origins are lemmas.
-SOURCES = {
-    "Nearby proofs": "from a proof",
-    "Analogy": "by analogy",
-    "Definitions": "the definition",
-    "Variables": "the variable",
-    "Connectives and arithmetic": "the hypothesis|made from",
-    "Stock": "a stock",
-}
 
 
 def proof_times(run: Run) -> list[float]:
@@ -35,29 +24,22 @@ def proof_times(run: Run) -> list[float]:
 
 
 def examine(run: Run) -> None:
-    """The F1 of predicted success over the tactics that ran, and the sources of the proofs' steps."""
-    predicted, observed, sources = [], [], Counter[str]()
+    """The F1 of predicted success over the tactics that ran: as predicted at their draw, and at first."""
+    first, drawn, observed = [], [], []
     for row in (row for row in run.rows.values() if row.record):
-        proposed, steps, proofs = {}, {}, {}
+        proposed, latest = {}, {}
         for event in read_record(run.folder / row.record):
             if isinstance(event, Proposed):
-                proposed[event.node] = event
-            elif isinstance(event, NodeChanged) and event.edge is not None:
-                proofs[event.node] = event.edge
+                proposed[event.node] = latest[event.node] = event.predicted
+            elif isinstance(event, Revised):
+                latest[event.node] = event
             elif isinstance(event, Ran):
-                steps[event.edge] = event
-                predicted.append(proposed[event.node].predicted.error[event.candidate] <= 0.5)
+                first.append(proposed[event.node].error[event.candidate] <= 0.5)
+                drawn.append(latest[event.node].error[event.candidate] <= 0.5)
                 observed.append(event.status in ("solved", "progress"))
-        waiting, used = [0] if row.status == "proved" else [], set()
-        while waiting:
-            step = steps[proofs[waiting.pop()]]
-            origin = proposed[step.node].candidates[step.candidate].origin
-            used.add(next((name for name, start in SOURCES.items() if re.match(start, origin)), "Lemmas"))
-            waiting += step.children
-        sources.update(used)
-    f1, error = f1_score(observed, predicted), summarize("", run).calibration_error
-    print(f"Success over {len(observed)} tactics: F1 {f1:.2f}, calibration error {error:.3f}")
-    print("Proofs with a step from:", ", ".join(f"{name} {count}" for name, count in sources.most_common()))
+    f1 = f"{f1_score(observed, drawn):.2f} ({f1_score(observed, first):.2f} unrevised)"
+    error = summarize("", run).calibration_error
+    print(f"Success over {len(observed)} tactics: F1 {f1}, calibration error {error:.3f}")
 
 
 def main() -> None:

@@ -2,6 +2,8 @@
 
 Each tactic gets the run's whole time at each theorem, in the same place, and its proof is checked in the same
 way. One that the file cannot import fails. The same command resumes.
+
+`exact?` and `try?` index the imports when first used. That is off the clock, as our own index is.
 """
 
 import argparse
@@ -16,6 +18,7 @@ from prover3d.sessions.runs.folder import read_manifest
 from prover3d.sessions.runs.jobs import Source
 
 PEERS = ("simp", "simp_all", "omega", "decide", "grind", "exact?", "try?", "aesop")
+_INDEX_SECONDS = 60.0
 
 
 class Row(msgspec.Struct):
@@ -31,7 +34,7 @@ def main() -> None:
     parser.add_argument("--out", required=True, type=Path, help="a .jsonl file")
     options = parser.parse_args()
     manifest = read_manifest(options.run)
-    limit, file = manifest.settings["time"], None
+    limit, file, indexed = manifest.settings["time"], None, None
     options.out.touch()
     rows = msgspec.json.Decoder(Row).decode_lines(options.out.read_bytes())
     with Prover(Settings(filter="topk")) as prover, options.out.open("ab", buffering=0) as out:
@@ -44,6 +47,8 @@ def main() -> None:
                 file = prover.open(problem.file)
             seconds = {}
             with file.enter(problem.hole or file.holes()[-1]) as site:
+                if indexed != (indexed := site.header()):
+                    list(site.run(site.roots[0], ["exact?"], lambda: _INDEX_SECONDS, trusted=True))
                 for peer in PEERS:
                     (outcome,) = site.run(site.roots[0], [peer], lambda: limit, trusted=True)
                     # The bare tactic is what a user would run, so it counts even if its suggestion fails.

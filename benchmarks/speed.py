@@ -6,20 +6,17 @@ PATH is the community REPL's executable, built with the same Lean. The draw need
 import argparse
 import importlib.util
 import json
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-import psutil
+from timing import COMMAND, easy_file, timed
 
 from prover3d.core import Prover, Settings
 from prover3d.core.lean.toolchain import Toolchain, find_toolchain
 
-COMMAND = [sys.executable, "-m", "prover3d.app"]
-EASY = "theorem easy{i} (a b : Nat) (h : a < b) : a + {i} < b + {i} := by\n  {proof}\n"
 HARD = "example (xs ys : List Nat) (h : xs.length ≤ ys.length) : (xs.zip ys).map Prod.snd = ys := by sorry\n"
 MIX = [
     "skip",
@@ -33,21 +30,6 @@ MIX = [
     "omega",
     "assumption",
 ]
-
-
-def timed(*command: object, runs: int = 1) -> tuple[float, float]:
-    """Median seconds, and the peak MiB of the command's own process."""
-    times, memory = [], 0
-    for _ in range(runs):
-        began = time.perf_counter()
-        with psutil.Popen([*map(str, command)], stdout=subprocess.DEVNULL) as process:
-            while process.poll() is None:
-                memory = max(memory, process.memory_info().rss)
-                time.sleep(0.01)
-        if process.returncode > 1:
-            sys.exit(f"{command} failed.")
-        times.append(time.perf_counter() - began)
-    return statistics.median(times), memory / 2**20
 
 
 def tactics_a_second(
@@ -84,25 +66,16 @@ def main() -> None:
         folder = Path(name)
         toolchain = find_toolchain(folder)
 
-        def write(name: str, done: int, holes: int) -> Path:
-            proofs = ["omega"] * done + ["sorry"] * holes
-            text = "".join(EASY.format(i=i, proof=proof) for i, proof in enumerate(proofs))
-            (folder / name).write_text(text, encoding="utf-8")
-            return folder / name
-
         if options.repl:
             ours, theirs = tactics_a_second(folder, toolchain, options.repl)
             print(f"API: {ours:.0f} tactics/s, the REPL {theirs:.0f}, ratio {ours / theirs:.1f}")
-        timed(*COMMAND, "prove", write("Warm.lean", 0, 1))
+        timed(*COMMAND, "prove", easy_file(folder, 0, 1))
         for title, file in (
-            ("small file", write("Small.lean", 0, 1)),
-            ("2,000 lines", write("Long.lean", 999, 1)),
+            ("small file", easy_file(folder, 0, 1)),
+            ("2,000 lines", easy_file(folder, 999, 1)),
         ):
             lean, ours = (timed(*way, file, runs=runs)[0] for way in ([toolchain.lean], [*COMMAND, "prove"]))
             print(f"prove, {title}: {ours:.2f} s, lean {lean:.2f} s, ratio {ours / lean:.1f}")
-        for holes in (50, 500):
-            seconds, memory = timed(*COMMAND, "prove", "--write", write("Holes.lean", 0, holes))
-            print(f"prove --write, {holes} holes: {seconds:.1f} s, {memory:.0f} MiB")
         print(f"--help: {timed(*COMMAND, '--help', runs=3 * runs)[0]:.2f} s")
 
         (hard := folder / "Hard.lean").write_text(f"import Lean\n{HARD}", encoding="utf-8")

@@ -35,7 +35,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     time: Seconds = 30.0
     max_tactics: Count | None = None
     """A budget counted in tactics. With it, single tactics are limited by heartbeats, so that runs repeat."""
-    tactic_time: Seconds = 2.0
+    tactic_time: Seconds = 5.0
     max_depth: Count = 24
     seed: Annotated[int, Meta(ge=0)] = 0
     explore: bool = False
@@ -59,7 +59,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         return self.preset == "paper"
 
 
-PAPER_DEFAULTS = {"n": 64, "time": 600.0}
+PAPER_DEFAULTS = {"n": 64, "time": 600.0, "tactic_time": 2.0}
 
 # A cloned project must not be able to run code, or to receive the user's key, through its settings.
 _NOT_FROM_PROJECTS = ("trust_remote_code", "lean")

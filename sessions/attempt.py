@@ -88,6 +88,9 @@ class Attempt:
                 goal = self.goals[event.node]
                 goal.candidates, goal.predicted = event.candidates, event.predicted
                 self.generate_seconds, self._predict_seconds = event.generate_seconds, event.predict_seconds
+            case events.Revised():
+                goal = self.goals[event.node]
+                goal.predicted = goal.predicted and event.applied_to(goal.predicted)
             case events.Drawn():
                 self._draw(self.goals[event.node], event)
             case events.Running():

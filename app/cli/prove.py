@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,6 +11,7 @@ import typer
 
 from prover3d.app.cli.console import notice
 from prover3d.app.cli.options import with_search_options
+from prover3d.app.cli.places import place
 from prover3d.app.text import visible
 from prover3d.core.errors import Prover3DError
 from prover3d.core.settings import resolve_settings
@@ -53,10 +53,8 @@ def _group(targets: list[str]) -> dict[Path, list[int | None]]:
     """The lines asked for in each file, under the first of its names. None asks for all."""
     names: dict[Path, Path] = {}
     wanted: dict[Path, list[int | None]] = {}
-    for target in targets:
-        place = None if Path(target).exists() else re.fullmatch(r"(.+?):(\d+)(?::\d+)?", target)
-        path = Path(place[1] if place else target)
-        wanted.setdefault(names.setdefault(path.resolve(), path), []).append(int(place[2]) if place else None)
+    for path, line in map(place, targets):
+        wanted.setdefault(names.setdefault(path.resolve(), path), []).append(line)
     return wanted
 
 

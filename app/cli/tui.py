@@ -2,16 +2,15 @@
 
 import gc
 import os
-import re
 import shlex
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from prover3d.app.cli.console import notice
 from prover3d.app.cli.options import with_search_options
+from prover3d.app.cli.places import place
 from prover3d.app.text import visible
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.settings import resolve_settings
@@ -60,8 +59,7 @@ def _resolve(target: str, flags: dict[str, Any]) -> "Target":
     from prover3d.sessions.protocol import Open
     from prover3d.sessions.replay import Replay
 
-    placed = None if Path(target).exists() else re.fullmatch(r"(.+):(\d+)", target)
-    path = Path(placed[1] if placed else target)
+    path, line = place(target)
     if path.is_dir():
         from prover3d.sessions.runs.folder import find_runs, read_results
 
@@ -72,7 +70,7 @@ def _resolve(target: str, flags: dict[str, Any]) -> "Target":
         raise LoadError(f"There is no file {path}. Give a Lean file, a saved attempt or the folder of a run.")
     if path.suffix != ".lean":
         return Replay(path)
-    return Open(str(path.absolute()), resolve_settings(flags, near=path), int(placed[2]) if placed else None)
+    return Open(str(path.absolute()), resolve_settings(flags, near=path), line)
 
 
 def _print_saved() -> None:

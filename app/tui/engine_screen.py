@@ -35,6 +35,7 @@ class EngineScreen(AttemptScreen):
         """Whether the attempt on the screen is the one that the engine stands at."""
         self.searching = False
         """What the user last asked for, until the engine has caught up."""
+        self.search_when_ready = False
         self.writing = self.quitting = False
         self._states: dict[Hole, Span] = {}
         self._typed: deque[str] = deque()
@@ -122,6 +123,9 @@ class EngineScreen(AttemptScreen):
                 self.record, self.ready = Path(report.record), True
                 if self.attempt and self.deck.outline.following:
                     self._return_to_work(self.attempt)
+                if self.search_when_ready:
+                    self.search_when_ready = False
+                    self.call_later(self.run_action, "search")
             case protocol.Written():
                 self.writing = False
                 self.tell(f"Wrote {report.hole.theorem or 'the proof'} to {Path(self.opening.path).name}.")
@@ -157,7 +161,7 @@ class EngineScreen(AttemptScreen):
 
     def _strand(self, report: protocol.Stranded) -> None:
         self._begin(None)
-        self.stranded = report
+        self.stranded, self.search_when_ready = report, False
         lines: list[Line] = [
             [(line, "bad" if report.failed else "good")] for line in report.reason.split("\n")
         ]

@@ -31,6 +31,10 @@ class LiveScreen(EngineScreen):
     FIRST_PANE = layout.CANDIDATES
 
     def action_search(self) -> None:
+        if not (self.ready or self.stranded):
+            self.search_when_ready = not self.search_when_ready
+            will = "will" if self.search_when_ready else "will not"
+            return self.tell(f"Lean is still loading. The search {will} start when it is ready.")
         if self.searching:
             self._send(protocol.Pause())
         else:
@@ -53,7 +57,7 @@ class LiveScreen(EngineScreen):
             self.deck.go_to(layout.TREE)
 
     def action_cancel(self) -> None:
-        self.searching = False
+        self.searching = self.search_when_ready = False
         self._typed.clear()
         if self.engine:
             self.engine.send(protocol.Cancel())

@@ -97,3 +97,10 @@ example (x : Rat) (h : x ≠ 0) (k : 6 / x = 4) : x = 3 / 2 := by sorry
 example (n : Nat) (h : 13 ∣ 3 ^ n + 12) : n % 3 = 0 := by sorry
 example (n : Nat) : 4 ^ n % 5 ≠ 2 := by sorry
 example (a b : Int) : 3 ∣ a ^ 3 * b - a * b ^ 3 := by sorry
+example (a b : Nat) (h : a * b = 60) (k : (a + 2) * (b - 1) = 60) : a = 10 := by sorry
+example (n : Int) (h : n * (n + 3) = 28) (k : 0 < n) : n = 4 := by sorry
+example (a b : Nat) (h : 2 ^ a * 5 ^ b = 200) : a = 3 := by sorry
+example (a b : Nat) (h : 0 < a ∧ 0 < b) (k : a * b + 2 * a = 35) (l : 1 < a ∧ a < 7) : b = 5 := by sorry
+example (a b : Nat) (h : (a : Rat) / 3 + b = 9) (k : (a : Rat) - b / 2 = 13) : a = 15 := by sorry
+example (n : Int) (h : (3 : Rat) / 4 * n - 2 = 7) : n = 12 := by sorry
+example (m : Nat) (h : 20 ≤ m ∧ m ≤ 75) (k : 200 % m = 12) : m = 47 := by sorry

@@ -24,6 +24,8 @@ class Query(Struct, frozen=True):
     theorem: str | None = None
     steps: tuple[str, ...] = ()
     """The tactics that led from the root to this state."""
+    closers: tuple[str, ...] = ()
+    """A few tactics that have closed other goals of this search, the latest first."""
 
 
 class Generator(Protocol):

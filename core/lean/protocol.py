@@ -119,6 +119,8 @@ class Shape(Row, frozen=True):
     binders: tuple[str, ...] = ()
     """The names that `intro` would meet; empty for a proof."""
     constants: tuple[str, ...] = ()
+    scrutinees: tuple[tuple[str, str], ...] = ()
+    """Printed subterms of the target that are worth a case split, each with its type's name."""
 
 
 class StepRow(Row, frozen=True):

@@ -26,6 +26,10 @@ class Toolchain:
     root: Path | None
     """The Lake project."""
 
+    @property
+    def sources(self) -> Path:
+        return self.lean.parent.parent / "src" / "lean"
+
 
 @dataclass(frozen=True)
 class FileSetup:
@@ -66,7 +70,7 @@ def find_toolchain(
 def file_setup(toolchain: Toolchain, file: Path, text: str) -> FileSetup:
     """How to elaborate `text` as the content of `file`. In a project, its imports must be up to date."""
     file = file.resolve()
-    sources = toolchain.lean.parent.parent / "src" / "lean"
+    sources = toolchain.sources
     for folder in (sources / "lake", sources):
         if file.is_relative_to(folder):
             return FileSetup(_module_name(file.relative_to(folder).with_suffix("").parts))

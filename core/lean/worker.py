@@ -143,7 +143,8 @@ class Worker:
             searched = len(self._buffer)
             now = time.monotonic()
             if now >= stop and not asked:
-                self._cancel_up_to(self.jobs if job is None else job)
+                # After a request's last job, the next number belongs to a later request.
+                self._cancel_up_to(min(job or self.jobs, self.jobs))
                 asked = True
             if now >= min(deadline, self._cancelled_at or deadline) + GRACE:
                 raise WorkerOverran("Lean did not stop when its time was up.")

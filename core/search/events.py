@@ -92,6 +92,18 @@ class Proposed(_Event, frozen=True):
     predict_seconds: float
 
 
+class Revised(_Event, frozen=True):
+    """New predictions for a node's candidates, from what has run there. One that has run keeps its own."""
+
+    node: int
+    error: list[float]
+    seconds: list[float]
+    promise: list[float]
+
+    def applied_to(self, predicted: Predicted) -> Predicted:
+        return Predicted(self.error, self.seconds, self.promise, predicted.embeddings)
+
+
 class Drawn(_Event, frozen=True):
     """The filter's pick among the untried candidates. It replaces any pick that has not run."""
 
@@ -154,6 +166,7 @@ Event = (
     | Configured
     | NodeAdded
     | Proposed
+    | Revised
     | Drawn
     | Running
     | Ran

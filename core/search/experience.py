@@ -1,6 +1,8 @@
 """What a search learns from the tactics that it has run."""
 
+import functools
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,11 +11,27 @@ from msgspec.structs import replace
 from prover3d.core.generate.types import Candidate
 from prover3d.core.lean.types import Outcome, Status
 from prover3d.core.search.graph import Node
+from prover3d.core.transition.types import Predictions, Transition
+
+_CLOSERS = 4
 
 
 def _family(tactic: str) -> str:
     """The tactic that does the last and heaviest part of the work."""
-    return tactic.rpartition(" <;> ")[2].partition(" ")[0]
+    return tactic.rpartition("; ")[2].rpartition(" <;> ")[2].partition(" ")[0]
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _arguments(tactic: str) -> tuple[str, ...]:
+    """What it has in square brackets."""
+    listed = re.findall(r"\[([^\]]*)\]", tactic)
+    return tuple(each for inside in listed for each in inside.split(", ") if each != "*")
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _uses(tactic: str) -> tuple[str, ...]:
+    """A lemma that makes `simp` loop does so in `simp_all` too, but not in `grind`."""
+    return tuple(f"{_family(tactic)[:4]} {each}" for each in _arguments(tactic))
 
 
 class Experience:
@@ -26,30 +44,73 @@ class Experience:
         self._latest: dict[str, Status] = {}
         self._runs: Counter[str] = Counter()
         self._timeouts: Counter[str] = Counter()
+        self._stalls: Counter[str] = Counter()
+        self._finished: set[str] = set()
+        self.closers: tuple[str, ...] = ()
 
     def note(self, tactic: str, outcome: Outcome) -> None:
         if self._latest.get(tactic) != "solved":
             self._latest[tactic] = outcome.status
         self._runs[_family(tactic)] += 1
         self._timeouts[_family(tactic)] += outcome.status == "timeout"
+        if outcome.status == "timeout" or "maximum recursion depth" in outcome.message:
+            self._stalls.update(_uses(tactic))
+        else:
+            self._finished.update(_uses(tactic))
+        if outcome.closes and not tactic.startswith("rename_i"):
+            self.closers = tuple(dict.fromkeys([tactic, *self.closers]))[:_CLOSERS]
+
+    @staticmethod
+    def revise(node: Node, *, timed: bool) -> Predictions | None:
+        """The predictions after what has run at the goal, if the model learns from that."""
+        old = node.pool.predictions if node.pool else None
+        if not (node.pool and old and old.revise and node.history):
+            return None
+        rows = [index for index, _ in node.history]
+        ran = [
+            Transition(
+                node.candidates[index],
+                outcome.status,
+                outcome.seconds if timed else math.nan,
+                " ".join(state.key for state in outcome.states),
+                useful=False,
+            )
+            for index, outcome in node.history
+        ]
+        new = old.revise(rows, ran)
+        tried = node.pool.tried
+        new.success[tried], new.promise[tried] = old.success[tried], old.promise[tried]
+        new.seconds[rows] = old.seconds[rows]
+        return new
 
     def annotate(self, node: Node, candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
         if not node.depth:
             return tuple(candidates)
         edge = node.parents[0]
         growth = round(4 * math.log(len(node.state.text) / len(edge.parent.state.text)))
-        shared = (f"growth:{min(max(growth, -3), 3)}", f"siblings:{min(len(edge.children), 3)}")
+        shared = (
+            f"growth:{min(max(growth, -3), 3)}",
+            f"siblings:{min(len(edge.children), 3)}",
+            f"waited:{(len(edge.parent.ran) // 8).bit_length()}",
+            f"context:{node.state.text.partition('⊢')[0] == edge.parent.state.text.partition('⊢')[0]}",
+        )
+        above = dict.fromkeys((each.tactic for each in edge.parent.candidates), "untried")
+        above |= {tactic: outcome.status for tactic, outcome in edge.parent.ran.items()}
+        spent = {each.lstrip("← ") for step in node.lineage() for each in _arguments(step.outcome.tactic)}
         return tuple(
-            replace(candidate, traits=(*candidate.traits, *shared, *self._traits(edge.parent, candidate)))
-            for candidate in candidates
+            replace(each, traits=(*each.traits, *shared, *self._traits(each.tactic, above, spent)))
+            for each in candidates
         )
 
-    def _traits(self, parent: Node, candidate: Candidate) -> list[str]:
-        tactic, family, traits = candidate.tactic, _family(candidate.tactic), []
-        if tactic in parent.ran:
-            traits.append(f"parent:{parent.ran[tactic].status}")
+    def _traits(self, tactic: str, above: dict[str, str], spent: set[str]) -> list[str]:
+        """`above` is how each candidate fared at the parent, and `spent` what the steps so far used."""
+        family, traits = _family(tactic), [f"parent:{above.get(tactic, 'absent')}"]
+        if again := [each.lstrip("← ") in spent for each in _arguments(tactic)]:
+            traits.append(f"spent:{any(again)}:{all(again)}")
         if tactic in self._latest:
             traits.append(f"elsewhere:{self._latest[tactic]}")
         if self._timeouts[family]:
             traits.append(f"timeouts:{round(math.log2(self._runs[family] / self._timeouts[family]))}")
+        if stalls := sum(self._stalls[each] for each in _uses(tactic) if each not in self._finished):
+            traits.append(f"stalls:{min(stalls.bit_length(), 3)}")
         return traits

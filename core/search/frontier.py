@@ -3,6 +3,7 @@
 import heapq
 import itertools
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,10 +22,13 @@ _GROWTH = 1.2
 """For each e-fold growth of the printed goal."""
 _SIBLING = 0.35
 """For each other goal that a step left and that is still open."""
+_REFUTED = 3.0
 _RETURN = 0.25
+"""For each draw that a goal has had, unless its predictions are revised."""
+_REVISED_RETURN = 0.1
 _LEFTOVER = 0.5
 """With no model: the weight of how much worse a goal's best untried candidate is than its best."""
-_PROSPECT = 0.6
+_PROSPECT = 0.8
 """With a model: the weight of how far a goal's next draw falls short of `_GOOD_RATE`."""
 _GOOD_RATE = 8.0
 """Proofs a second. A goal that has no predictions yet is hoped to be this good."""
@@ -43,7 +47,19 @@ def edge_cost(node: Node, candidate: int | None, outcome: Outcome, settings: Set
     else:
         doubt = 1.5 + node.pool.logp[0] - node.pool.logp[candidate]
     growth = math.log(max(map(_size, outcome.states), default=1) / _size(node.state))
-    return max(0.1, _STEP + _DOUBT * float(doubt) + _GROWTH * growth)
+    return max(0.1, _STEP + _DOUBT * float(doubt) + _GROWTH * growth) + _REFUTED * _refutes(
+        node.state, outcome
+    )
+
+
+def _refutes(state: State, outcome: Outcome) -> bool:
+    """Whether a step turned the target into `False` and gave nothing new to derive it from."""
+    context = _untagged(state).partition("⊢")[0]
+    return any(_untagged(child) == f"{context}⊢ False" for child in outcome.states)
+
+
+def _untagged(state: State) -> str:
+    return re.sub(r"^case .*\n", "", state.text)
 
 
 def _size(state: State) -> float:
@@ -52,14 +68,15 @@ def _size(state: State) -> float:
     return 20 + 0.3 * len(context) + len(target)
 
 
-def _shortfall(pool: Pool, settings: Settings) -> float:
+def _shortfall(pool: Pool, draws: int, settings: Settings) -> float:
     """How poor the best of a goal's untried candidates are."""
     if settings.paper or pool.tried.all():
         return 0.0
     if pool.predictions is None:
-        return _LEFTOVER * float(pool.logp.max() - pool.logp[~pool.tried].max())
+        return _RETURN * draws + _LEFTOVER * float(pool.logp.max() - pool.logp[~pool.tried].max())
     best = np.sort(proofs_a_second(pool.predictions)[~pool.tried])[-4:]
-    return _PROSPECT * math.log(_GOOD_RATE / max(float(best.mean()), 1e-9))
+    waiting = (_REVISED_RETURN if pool.predictions.revise else _RETURN) * draws
+    return waiting + _PROSPECT * math.log(_GOOD_RATE / max(float(best.mean()), 1e-9))
 
 
 class Frontier:
@@ -95,7 +112,7 @@ class Frontier:
     def update(self, node: Node) -> None:
         """Take in what has run at the node."""
         if node.pool and not node.exhausted:
-            self._surcharges[node] = _RETURN * node.draws + _shortfall(node.pool, self.settings)
+            self._surcharges[node] = _shortfall(node.pool, node.draws, self.settings)
         if not self.stale and node in self._costs:
             self._queue([node])
             self._reach([reached for edge in node.edges for reached in self._through(edge)])

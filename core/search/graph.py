@@ -35,6 +35,8 @@ class Node:
     pool: Pool | None = None
     ran: dict[str, Outcome] = field(default_factory=dict)
     """The latest outcome of each text that has run here."""
+    history: list[tuple[int, Outcome]] = field(default_factory=list)
+    """Each run of a candidate, by its index."""
     picked: tuple[int, ...] = ()
     draws: int = 0
     exhausted: bool = False

@@ -22,7 +22,7 @@ from prover3d.core.search.experience import Experience
 from prover3d.core.search.frontier import Frontier, edge_cost
 from prover3d.core.search.glances import Glances
 from prover3d.core.search.graph import Graph, Node
-from prover3d.core.search.summary import summarise
+from prover3d.core.search.summary import rounded, summarise
 from prover3d.core.select.types import Filter, Pool
 from prover3d.core.settings import Settings
 from prover3d.core.transition.types import TransitionModel
@@ -200,7 +200,8 @@ class Search:
 
     def _query(self, node: Node) -> Query:
         steps = tuple(edge.outcome.tactic for edge in node.lineage())[::-1]
-        return Query(node.state, self.settings.n, self.settings.seed, self.site.hole.theorem, steps)
+        theorem, closers = self.site.hole.theorem, self._experience.closers
+        return Query(node.state, self.settings.n, self.settings.seed, theorem, steps, closers)
 
     def _propose(self, node: Node, limit: float | None) -> Pool | None:
         """None if a slow generator did not answer within `limit`."""
@@ -291,6 +292,7 @@ class Search:
         self._glances.note(outcome)
         if index is not None and node.pool:
             node.pool.tried[index], node.pool.succeeded[index] = True, outcome.succeeded
+            node.history.append((index, outcome))
             node.picked = tuple(other for other in node.picked if other != index)
             if outcome.status == "timeout" and max(glance, outcome.seconds) < self.settings.tactic_time:
                 outcome = self._glances.postpone(node, index, outcome, glance)
@@ -315,6 +317,8 @@ class Search:
         if node.pool and (node.pool.tried.all() or (self.settings.paper and node.draws and not node.picked)):
             node.exhausted = True
         self._graph.settle(node)
+        if not node.closed or self.settings.explore:
+            self._revise(node)
         self._frontier.update(node)
         deadline = self.elapsed + limit
         while not self._proved and all(root.closed for root in self._roots) and self.elapsed < deadline:
@@ -323,6 +327,13 @@ class Search:
                 break
             self._judged = standing
             self._check(deadline - self.elapsed)
+
+    def _revise(self, node: Node) -> None:
+        start = self.elapsed
+        if node.pool and (revised := self._experience.revise(node, timed=not self.settings.max_tactics)):
+            node.pool = replace(node.pool, predictions=revised)
+            self._seconds["filter"] += self.elapsed - start
+            self._emit(events.Revised(self.elapsed, node.id, *rounded(revised)))
 
     def _check(self, limit: float) -> None:
         start = self.elapsed

@@ -13,9 +13,13 @@ def summarise(predictions: Predictions) -> Predicted:
     if embeddings.shape[1] > _DIMENSIONS:
         left, strength, _ = np.linalg.svd(embeddings, full_matrices=False)
         embeddings = (left * strength)[:, :_DIMENSIONS]
-    return Predicted(
+    return Predicted(*rounded(predictions), np.rint(127 * embeddings).astype(np.int8).tobytes())
+
+
+def rounded(predictions: Predictions) -> tuple[list[float], list[float], list[float]]:
+    """The chances of an error, the seconds and the promises."""
+    return (
         (1 - predictions.success).round(4).tolist(),
         predictions.seconds.round(5).tolist(),
         predictions.promise.round(5).tolist(),
-        np.rint(127 * embeddings).astype(np.int8).tobytes(),
     )

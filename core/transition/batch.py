@@ -1,5 +1,6 @@
 """Transitions as arrays."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -7,6 +8,8 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from prover3d.core.transition.types import Transition
 
 Indices = NDArray[np.int64]
 Columns = Sequence[Sequence[Sequence[int]]]
@@ -18,11 +21,25 @@ LABEL = np.dtype(
         ("succeeded", "?"),
         ("useful", "?"),
         ("censored", "?"),  # It was stopped, so `seconds` is a lower bound.
+        ("closed", "?"),
+        ("repeated", "?"),  # An earlier tactic at its goal left the same goals.
         ("seconds", "f4"),
         ("logp", "f4"),
         ("outcome", "u4"),  # A hash of the goals left, and 0 for every failure.
     ]
 )
+
+
+def label(transitions: Sequence[Transition]) -> NDArray[np.void]:
+    """`transitions` are those of one goal, in the order in which they ran."""
+    rows, outcomes = [], set[int]()
+    for each in transitions:
+        outcome = zlib.crc32(each.output.encode()) | 1 if each.succeeded else 0
+        repeated = each.status == "progress" and outcome in outcomes
+        flags = each.succeeded, each.useful, each.status in ("timeout", "crashed"), each.status == "solved"
+        rows.append((True, *flags, repeated, each.seconds, each.candidate.logp, outcome))
+        outcomes.add(outcome)
+    return np.array(rows, LABEL)
 
 
 @dataclass(frozen=True)

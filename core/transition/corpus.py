@@ -1,7 +1,6 @@
 """A source of expansions, encoded once into files that training reads in any order."""
 
 import hashlib
-import zlib
 from array import array
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -14,9 +13,9 @@ from numpy.typing import NDArray
 
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.types import Candidate
-from prover3d.core.transition.batch import LABEL, Batch, Indices, Ragged
+from prover3d.core.transition.batch import LABEL, Batch, Indices, Ragged, label
 from prover3d.core.transition.network import Labels, Network
-from prover3d.core.transition.types import Expansion, Transition
+from prover3d.core.transition.types import Expansion
 
 Unit = Literal["module", "theorem"]
 _ENOUGH_MODULES = 10
@@ -130,30 +129,16 @@ class _ColumnFile:
         return Ragged(np.asarray(np.memmap(self._path, np.int32, "r")), np.cumsum(self._lengths))
 
 
-def _label(transition: Transition) -> tuple[bool, bool, bool, bool, float, float, int]:
-    succeeded = transition.succeeded
-    outcome = zlib.crc32(transition.output.encode()) | 1 if succeeded else 0
-    censored = transition.status in ("timeout", "crashed")
-    return (
-        True,
-        succeeded,
-        transition.useful,
-        censored,
-        transition.seconds,
-        transition.candidate.logp,
-        outcome,
-    )
-
-
 def _rows(expansion: Expansion) -> tuple[list[Candidate], list[str], Labels]:
     """Untried candidates teach nothing. They are kept where a useful tactic is to be ranked among them."""
     ran = expansion.transitions
     untried = expansion.untried if any(transition.useful for transition in ran) else ()
-    blank = [(False, False, False, False, 0.0, candidate.logp, 0) for candidate in untried]
+    blank = np.zeros(len(untried), LABEL)
+    blank["logp"] = [candidate.logp for candidate in untried]
     return (
         [*(transition.candidate for transition in ran), *untried],
         [f"{transition.status}\n{transition.output}" for transition in ran] + [""] * len(untried),
-        np.array([*map(_label, ran), *blank], LABEL),
+        np.concatenate([label(ran), blank]),
     )
 
 

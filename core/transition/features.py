@@ -117,6 +117,7 @@ class GoalFeatures:
         self._statements = statements
         self._target = target
         self._in_target = {piece for token in target for piece in token.split(".")}
+        self._numbers: dict[str, int] = {}
         self._named: dict[str, tuple[int, ...]] = {}
 
         shape = self._anonymous(target)
@@ -170,8 +171,8 @@ class GoalFeatures:
             tag(f"occurs {last in self._in_target} {bool(space)} {space <= self._all_words}"),
         )
 
-    def tactic(self, candidate: Candidate) -> tuple[tuple[int, ...], list[int], list[int]]:
-        """Three bags: its syntax, its arguments, and what the generator says of it."""
+    def tactic(self, candidate: Candidate) -> tuple[tuple[int, ...], list[int], list[int], list[int]]:
+        """Bags of its syntax, its arguments and what the generator says of it, then a number for each name."""
         parsed = _parse_tactic(candidate.tactic)
         arguments: list[int] = []
         for name in parsed.names:
@@ -181,7 +182,8 @@ class GoalFeatures:
         hints = list(map(tag, candidate.traits))
         if math.isfinite(candidate.logp):
             hints += _score_tags(int(-3 * min(max(candidate.logp, -40), 0)), bool(hints))
-        return parsed.tags, arguments, hints
+        numbers = [self._numbers.setdefault(name, len(self._numbers)) for name in parsed.names]
+        return parsed.tags, arguments, hints, numbers
 
 
 @lru_cache(maxsize=1024)

@@ -17,6 +17,7 @@ from prover3d.core.generate.types import Candidate
 from prover3d.core.transition.batch import Batch, Columns, Indices, Ragged
 from prover3d.core.transition.features import HASHES, GoalFeatures
 from prover3d.core.transition.network import HEADS, Labels, LightConfig, Network, Reading, Recipe
+from prover3d.core.transition.recall import Recall, earlier, marks
 
 if TYPE_CHECKING:
     from prover3d.core.transition.corpus import Corpus
@@ -27,13 +28,14 @@ _WITHOUT_HINTS = 0.15  # The share of goals trained without them, for the sake o
 _NEW_TAGS = 14_000
 _MIN_THEOREMS = 4
 _HEAD_WEIGHTS = (1.0, 3.0, 0.15, 0.03)
+_FIRST = 0.4  # The share of the loss that falls on the predictions before any revision.
 _PARTNERS = 6
 _EQUAL_WEIGHT, _FAILURE_WEIGHT = 4.0, 0.02
 
 
 class LightNetwork(Network):
     small = True
-    recipe = Recipe(epochs=4, batch=1024, rate=4e-3, weight_decay=0.1, together=64)
+    recipe = Recipe(epochs=4, batch=512, rate=4e-3, weight_decay=0.1, together=256)
     config: LightConfig
     hashes: Tensor  # (tags,): the tag of each row of `table`
 
@@ -49,6 +51,7 @@ class LightNetwork(Network):
         self.deep = nn.Linear(hidden, hidden)
         self.heads = nn.Linear(hidden, HEADS)
         self.effect = nn.Linear(hidden + _TACTIC_BAGS * width, config.dimensions)
+        self.recall = Recall(hidden + _TACTIC_BAGS * width, config.recall) if config.recall else None
         self._dropout = np.zeros(config.tags, np.float32)
         self._index()
         self.register_load_state_dict_post_hook(lambda module, _: module._index())  # type: ignore[no-untyped-call]
@@ -106,17 +109,39 @@ class LightNetwork(Network):
         if rng is not None:
             hidden = np.zeros((_TACTIC_BAGS, len(batch.goal_of)), bool)
             hidden[_HINTS] = (rng.random(batch.goal_of[-1] + 1) < _WITHOUT_HINTS)[batch.goal_of]
-        tactic = self._pool(batch.tactics, rng, hidden)  # (N, 3 × width)
+        tactic = self._pool(batch.tactics[:_TACTIC_BAGS], rng, hidden)  # (N, 3 × width)
         goal = self.gate(relu(self.goal(self._pool(batch.goals, rng))))  # (G, 3 × width + hidden)
         gate, bias = goal.index_select(0, self.tensor(batch.goal_of)).split(tactic.shape[1], dim=1)
         state = relu(self.mix(torch.cat([tactic, tactic * gate], dim=1)) + bias)
         state = state + relu(self.deep(state))
-        return Reading(normalize(self.effect(torch.cat([state, tactic], dim=1))), self.heads(state))
+        both, memory = torch.cat([state, tactic], dim=1), None
+        if self.recall:
+            memory = torch.cat(
+                [self.tensor(marks(batch.tactics[_TACTIC_BAGS])), self.recall.digest(both)], dim=1
+            )
+        return Reading(normalize(self.effect(both)), self.heads(state), memory)
+
+    def revise(self, reading: Reading, rows: Indices, seen: Labels, known: NDArray[np.bool_]) -> Tensor:
+        if not self.recall:
+            return reading.heads
+        heads: Tensor = self.recall(
+            reading.memory, reading.heads, self.tensor(rows), seen, self.tensor(known).float()
+        )
+        return heads
 
     def loss(self, batch: Batch, labels: Labels, rng: np.random.Generator) -> Tensor:
-        embeddings, heads = self.read(batch, rng)
-        predictor = self.head_losses(heads, labels) @ heads.new_tensor(_HEAD_WEIGHTS)
-        return predictor + self._effect_loss(embeddings, batch.goal_of, labels, rng)
+        reading, known = self.read(batch, rng), earlier(batch.goal_of, labels)
+        revised = self.revise(reading, np.arange(len(labels)), labels, known)
+        # The way to a goal that is already there is worth nothing more.
+        news = labels.copy()
+        news["useful"] &= labels["closed"] | ~(known & (labels["outcome"][:, None] == labels["outcome"])).any(
+            axis=1
+        )
+        losses = _FIRST * self.head_losses(reading.heads, labels) + (1 - _FIRST) * self.head_losses(
+            revised, news
+        )
+        effect = self._effect_loss(reading.embeddings, batch.goal_of, labels, rng)
+        return losses @ losses.new_tensor(_HEAD_WEIGHTS) + effect
 
     def _effect_loss(
         self, embeddings: Tensor, goal_of: Indices, labels: Labels, rng: np.random.Generator

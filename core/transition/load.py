@@ -14,10 +14,10 @@ from safetensors.torch import save_file, save_model
 from prover3d.core.devices import Batches, choose_device, moved
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.types import Candidate
-from prover3d.core.transition.batch import Batch
+from prover3d.core.transition.batch import Batch, label
 from prover3d.core.transition.light import LightNetwork
-from prover3d.core.transition.network import LightConfig, Network, T5Config
-from prover3d.core.transition.types import Predictions, TransitionModel
+from prover3d.core.transition.network import LightConfig, Network, Reading, T5Config
+from prover3d.core.transition.types import Predictions, Transition, TransitionModel
 
 VERSION = 1
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
@@ -96,14 +96,24 @@ class Predictor:
         if not candidates:
             return Predictions(np.zeros((0, 1)), np.zeros(0), np.zeros(0), np.zeros(0))
         parts = self._batches.run(lambda some: self._read(goal, theorem, some), candidates)
-        table = np.concatenate([part.numpy() for part in parts], dtype=np.float64)
-        success, promise, seconds = table[:, :3].T
-        embeddings = table[:, 3:] / np.linalg.norm(table[:, 3:], axis=1, keepdims=True)
-        return Predictions(embeddings, success, seconds, promise)
+        columns = (None if column[0] is None else torch.cat(column) for column in zip(*parts, strict=True))
+        reading = Reading(*columns)  # type: ignore[arg-type]
+        embeddings = reading.embeddings.double().cpu().numpy()
+        embeddings /= np.linalg.norm(embeddings, axis=1, keepdims=True)
 
-    def _read(self, goal: str, theorem: str | None, candidates: Sequence[Candidate]) -> torch.Tensor:
+        def revise(rows: Sequence[int], ran: Sequence[Transition]) -> Predictions:
+            known = np.ones((len(candidates), len(rows)), bool)
+            with torch.inference_mode(), self._network.threads():
+                heads = self._network.revise(reading, np.array(rows, np.int64), label(ran), known)
+                success, promise, seconds = self._network.interpret(heads.float()).double().cpu().numpy()
+            return Predictions(
+                embeddings, success, seconds, promise, None if reading.memory is None else revise
+            )
+
+        return revise((), ())
+
+    def _read(self, goal: str, theorem: str | None, candidates: Sequence[Candidate]) -> Reading:
         network = self._network
         batch = Batch.at_one_goal(*network.encode(goal, theorem, candidates))
         with torch.inference_mode(), network.threads(), network.precision():
-            embeddings, heads = network.read(batch)
-            return torch.cat([network.interpret(heads.float()).T, embeddings.float()], dim=1).cpu()
+            return network.read(batch)

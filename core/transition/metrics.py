@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.stats import rankdata
 from sklearn import metrics
+from torch import Tensor
 
 from prover3d.core.transition.batch import Indices
 from prover3d.core.transition.corpus import Corpus, runs_by
-from prover3d.core.transition.network import LOG_TIME, PROMISE, SUCCESS, Labels, Network, Reading, log_time
+from prover3d.core.transition.network import LOG_TIME, PROMISE, SUCCESS, Labels, Network, log_time
+from prover3d.core.transition.recall import earlier
 
 Floats = NDArray[np.floating]
 Metrics = dict[str, float | None]
@@ -24,23 +26,33 @@ def _pieces(network: Network, rows: Indices) -> Iterator[Indices]:
     return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
-def _read(network: Network, corpus: Corpus, rows: Indices) -> Reading:
+def _read(network: Network, corpus: Corpus, rows: Indices) -> tuple[Tensor, Tensor, Tensor]:
+    """The embeddings, the heads before anything ran at the goal, and the heads at each row's own draw."""
+    parts = []
     with torch.no_grad(), network.precision():
-        parts = [network.read(corpus.batch(piece)) for piece in _pieces(network, rows)]
-    embeddings = torch.cat([part.embeddings for part in parts])
-    return Reading(embeddings.float().cpu(), torch.cat([part.heads for part in parts]).float())
+        for piece in _pieces(network, rows):
+            reading, labels = network.read(corpus.batch(piece)), corpus.labels[piece]
+            known, every = earlier(corpus.goal_of[piece], labels), np.arange(len(piece))
+            first = network.revise(reading, every[:0], labels[:0], known[:, :0])
+            parts.append((reading.embeddings, first, network.revise(reading, every, labels, known)))
+    embeddings, first, drawn = (torch.cat(column).float() for column in zip(*parts, strict=True))
+    return embeddings.cpu(), first, drawn
 
 
 def calibrate(network: Network, corpus: Corpus, rows: Indices) -> None:
     """Platt scaling, which also undoes class weights."""
     labels = corpus.labels[rows]
-    heads = _read(network, corpus, rows).heads.cpu().double().numpy()
+    heads = _read(network, corpus, rows)[2].cpu().double().numpy()
     succeeded = labels["succeeded"]
     fits = [
         _platt(heads[:, SUCCESS], succeeded),
-        _platt(heads[succeeded, PROMISE], labels["useful"][succeeded]),
+        _platt(heads[succeeded, PROMISE], _advancing(labels)[succeeded]),
     ]
     network.calibration.copy_(torch.tensor(np.array(fits)))
+
+
+def _advancing(labels: Labels) -> NDArray[np.bool_]:
+    return np.asarray(labels["useful"] & ~labels["repeated"])
 
 
 def _platt(logits: Floats, truth: NDArray[np.bool_]) -> Floats:
@@ -56,18 +68,21 @@ def evaluate(
     network: Network, corpus: Corpus, rows: Indices, decoded: int, rng: np.random.Generator
 ) -> Metrics:
     """A decoder writes the outputs of `decoded` random rows."""
-    embeddings, heads = _read(network, corpus, rows)
+    embeddings, first, heads = _read(network, corpus, rows)
     labels = corpus.labels[rows]
     ran = labels["ran"]
     goals = runs_by(np.arange(len(rows)), corpus.goal_of[rows])
     found = _effects(embeddings.numpy(), labels, goals)
     if network.predicts:
         success, promise, seconds = network.interpret(heads).cpu().numpy()
+        first_success, first_promise, _ = network.interpret(first).cpu().numpy()
         found = (
             _status(success[ran], labels["succeeded"][ran])
+            | {"first_f1": _status(first_success[ran], labels["succeeded"][ran])["f1"]}
             | _time(heads[:, LOG_TIME].cpu().numpy()[ran], seconds[ran], labels[ran])
-            | _ranking("promise", promise, labels, goals)
-            | {"promise_calibration_error": _calibration_error(promise[ran], labels["useful"][ran])}
+            | _ranking("promise", first_promise, labels, goals)
+            | {"revised_promise_auc": _area(_advancing(labels)[ran], promise[ran])}
+            | {"promise_calibration_error": _calibration_error(promise[ran], _advancing(labels)[ran])}
             | _ranking("generator", np.nan_to_num(labels["logp"], nan=-1e9), labels, goals)
             | found
         )

@@ -36,6 +36,8 @@ class LightConfig(Struct, frozen=True, tag="light", tag_field="architecture"):
     width: int = 64
     hidden: int = 128
     dimensions: int = 32
+    recall: int = 0
+    """The width of the part that revises predictions. With 0 there is none."""
 
 
 class T5Config(Struct, frozen=True, tag="t5", tag_field="architecture"):
@@ -63,6 +65,7 @@ class Recipe(NamedTuple):
 class Reading(NamedTuple):
     embeddings: Tensor  # (N, d), unit rows
     heads: Tensor  # (N, HEADS)
+    memory: Tensor | None = None  # (N, m), what `revise` needs
 
 
 class Network(nn.Module, ABC):
@@ -104,6 +107,10 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def loss(self, batch: Batch, labels: Labels, rng: np.random.Generator) -> Tensor: ...
+
+    def revise(self, reading: Reading, rows: Indices, seen: Labels, known: NDArray[np.bool_]) -> Tensor:
+        """The heads, given what the T `rows` did. `known` (N, T) is which of that each tactic may go by."""
+        return reading.heads
 
     def adapt(self, corpus: Corpus, rows: Indices) -> None:
         """Look at the training rows before the first step."""

@@ -115,7 +115,7 @@ def _starting_network(plan: Plan) -> Network:
     if plan.variant == "light":
         if plan.t5:
             raise Prover3DError("--t5 needs one of the T5 variants, such as --variant small-goal.")
-        return LightNetwork(LightConfig())
+        return LightNetwork(LightConfig(recall=48))
     from prover3d.core.transition.t5 import starting_t5
 
     return starting_t5(plan.variant, plan.t5)

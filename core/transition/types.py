@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -50,6 +50,8 @@ class Predictions:
     success: NDArray[float64]  # (N,), calibrated
     seconds: NDArray[float64]  # (N,)
     promise: NDArray[float64]  # (N,), the chance of leading to a proof
+    revise: Callable[[Sequence[int], Sequence[Transition]], Predictions] | None = None
+    """The predictions, given all that have run at the goal: their indices and what they did, in order."""
 
 
 class TransitionModel(Protocol):

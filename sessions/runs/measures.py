@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from prover3d.core.search.events import Event, Predicted, Proposed, Ran
+from prover3d.core.search.events import Event, Predicted, Proposed, Ran, Revised
 
 _SHORTEST = 1e-5
 
@@ -38,12 +38,14 @@ class Measures(Struct, frozen=True, omit_defaults=True):
 
 
 def measure(events: Iterable[Event]) -> Measures:
-    predictions: dict[int, Predicted] = {}
+    predictions: dict[int, Predicted | Revised] = {}
     by_node: dict[int, list[Ran]] = defaultdict(list)
     errors, times = [], []
     for event in events:
         if isinstance(event, Proposed) and event.predicted:
             predictions[event.node] = event.predicted
+        elif isinstance(event, Revised):
+            predictions[event.node] = event
         elif isinstance(event, Ran):
             by_node[event.node].append(event)
             if event.candidate is not None and (predicted := predictions.get(event.node)):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -50,7 +51,8 @@ class Host:
 
     def predict(self, goal: str, theorem: str | None, candidates: Sequence[Candidate]) -> Predictions:
         assert self._models[0]
-        return self._models[0].predict(goal, theorem, candidates)
+        # A revision would cost a round trip for each draw.
+        return replace(self._models[0].predict(goal, theorem, candidates), revise=None)
 
     def propose(self, query: Query) -> Sequence[Candidate]:
         assert self._models[1]

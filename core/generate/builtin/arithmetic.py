@@ -2,13 +2,13 @@
 
 import itertools
 import math
-from collections.abc import Iterator
 
-from prover3d.core.generate.builtin import residues
-from prover3d.core.generate.builtin.numbers import MOST_CASES, Numbers, Product
+from prover3d.core.generate.builtin import factors, residues
+from prover3d.core.generate.builtin.numbers import MOST_CASES, Numbers
 from prover3d.core.generate.builtin.view import FROM_GOAL, Goal, Local, Sheet, bucket
 
 _MOST_EVALUATIONS = 20_000
+_MOST_VALUES = 100
 
 
 def propose(goal: Goal, sheet: Sheet) -> None:
@@ -24,10 +24,12 @@ def propose(goal: Goal, sheet: Sheet) -> None:
         _values(goal, local, numbers, sheet)
     residues.propose(goal, unknowns, numbers, sheet)
     _evaluate_all(goal, numbers, bool(hard), sheet)
-    facts = "\n".join([fact for product in numbers.products for fact in _growth(product)][:8])
-    if facts and not any(facts in step for step in goal.steps):
-        sheet.add(facts, -2.2, FROM_GOAL, "growth")
-        sheet.add(f"{facts}\nomega", -1.4, FROM_GOAL, "growth-omega")
+    factors.propose(goal, numbers, sheet)
+    sides = [numbers.value(goal.target, side) for side in goal.target.sides()]
+    if len(known := [side.text for side in sides if side]) == 2:
+        for field in sorted(goal.constants & {"Rat", "Real"}):
+            tactic = f"exact_mod_cast (by grind : ({known[0]} : {field}) = {known[1]})"
+            sheet.add(tactic, -1.0, FROM_GOAL, "in-a-field")
     for local in goal.proofs[-4:] if numbers.numerals else ():
         if local.about.statement and local.about.statement.variables == 1 and "Nat" in local.about.constants:
             lines = (f"have := {local.name} {value}" for value in range(6))
@@ -42,7 +44,7 @@ def _values(goal: Goal, number: Local, numbers: Numbers, sheet: Sheet) -> None:
     if low is None:
         sheet.add(f"by_cases {goal.fresh(['h'])[0]} : 0 ≤ {x}", -3.0, FROM_GOAL, "sign")
         return
-    stated = x in numbers.high and numbers.high[x] < low + MOST_CASES
+    stated = x in numbers.high and numbers.high[x] < low + _MOST_VALUES
     if values := range(low, numbers.high[x] + 1 if stated else low + 12):
         cases = " ∨ ".join(f"{x} = {value}" for value in values)
         split = f"rcases (by omega : {cases}) with {' | '.join(['rfl'] * len(values))}"
@@ -71,28 +73,6 @@ def _evaluate_all(goal: Goal, numbers: Numbers, hard: bool, sheet: Sheet) -> Non
     lines += [f"revert {h}; revert {local.name}" for local, h in reversed(bounds)]
     tactic = "\n".join([*stated, "; ".join(lines), "decide +kernel"])
     sheet.add(tactic, -0.8 if hard else -2.0, FROM_GOAL, "bounded")
-
-
-def _growth(product: Product) -> Iterator[str]:
-    """Linear lower bounds on a product or power, from those of its parts."""
-    left, right, kind = product.left, product.right, product.kind
-    if left.least is None or right.least is None:
-        return
-    whole = f"{left.text} {product.sign} {right.text}"
-    if product.sign == "*":
-        rule = (
-            "Nat.mul_le_mul_{} _ (by omega)"
-            if kind == "Nat"
-            else "Int.mul_le_mul_of_nonneg_{} (by omega) (by omega)"
-        )
-        if left.least:
-            yield f"have : {left.least} * {right.text} ≤ {whole} := {rule.format('right')}"
-        if right.least:
-            yield f"have : {left.text} * {right.least} ≤ {whole} := {rule.format('left')}"
-    elif kind == "Nat" and left.least and not right.variables:
-        yield f"have : {left.least} ^ {right.text} ≤ {whole} := Nat.pow_le_pow_left (by omega) _"
-    elif kind == "Nat" and left.least and right.least and not left.variables:
-        yield f"have : {left.text} ^ {right.least} ≤ {whole} := Nat.pow_le_pow_right (by omega) (by omega)"
 
 
 def _hints(goal: Goal, sheet: Sheet) -> None:

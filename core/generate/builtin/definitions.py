@@ -69,6 +69,8 @@ def _forms(name: str, constant: Constant, in_target: bool) -> dict[str, tuple[st
             "simp-only-def": (f"simp only [{name}]", -2.6),
             "unfold-split": (f"unfold {name}; split <;> simp_all", -3.0),
             "rw-def": (f"rw [{name}]", -3.0),
+            "fun_cases-simp": (f"fun_cases {name} <;> simp_all", -3.3),
+            "unfold-grind": (f"unfold {name}; grind", -3.3),
         }
     if in_target and constant.kind == "recursive":
         forms["fun_induction"] = (f"fun_induction {name}", -2.2)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from prover3d.core.generate.builtin import arithmetic, definitions, stock, structural, variables
+from prover3d.core.generate.builtin import adapted, arithmetic, definitions, stock, structural, variables
+from prover3d.core.generate.builtin.borrowed import borrow
 from prover3d.core.generate.builtin.library import Library
 from prover3d.core.generate.builtin.precedents import Precedents
 from prover3d.core.generate.builtin.premises import Premises
@@ -21,6 +22,7 @@ class BuiltinGenerator:
         self._library = Library(notify, patience)
         self._precedents = Precedents()
         self._hole: tuple[LeanSite, Scope, Premises] | None = None
+        self._borrowed: list[adapted.Adapted] = []
 
     def prepare(self, site: Site) -> None:
         self._hole = None
@@ -29,6 +31,8 @@ class BuiltinGenerator:
             self._precedents.prepare(site)
             scope = Scope(site, self._library, stock.PROBES)
             self._hole = site, scope, Premises(self._library, scope, site.hole.theorem)
+            root = Goal(site.shape(site.roots[0]), (), scope.constant)
+            self._borrowed = borrow(site, self._library, scope, root)
 
     def propose(self, query: Query) -> list[Candidate]:
         if self._hole is None:
@@ -49,7 +53,8 @@ class BuiltinGenerator:
         arithmetic.propose(goal, sheet)
         unfoldable = definitions.propose(goal, scope, self._library, sheet)
         structural.propose(goal, unfoldable, sheet)
-        cited = self._precedents.propose(goal, scope, sheet)
-        related = premises.propose(goal, cited, unfoldable, sheet)
+        steps = self._precedents.near(goal, scope) + self._borrowed + adapted.reused(query.closers)
+        related, fits = premises.propose(goal, adapted.citations(steps, scope), unfoldable, sheet)
+        adapted.propose(goal, steps, fits, scope, sheet)
         variables.propose(goal, unfoldable, related, sheet)
         return sheet.best(query.n)

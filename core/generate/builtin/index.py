@@ -4,7 +4,6 @@ import hashlib
 import os
 import sqlite3
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
@@ -19,8 +18,10 @@ from prover3d.core.lean.protocol import Lemma
 from prover3d.core.lean.site import LeanSite
 from prover3d.core.paths import cache_dir
 
-_FILE = "lemmas-2.sqlite"
+_TABLES = ("goal", "left", "right", "bound", "premise")
+_FILE = "lemmas-3.sqlite"
 _INDEXES_KEPT = 24
+_RARE = 80
 _SCHEMA = """
 pragma synchronous = normal;
 create table if not exists modules (key text primary key, data blob);
@@ -31,30 +32,38 @@ create table if not exists indexes (key text primary key, data blob);
 class Index(msgspec.Struct):
     lemmas: list[Lemma]
     tables: dict[str, Table]
-    """`goal` by conclusion, `left` and `right` by an equation's sides, `premise` by the first premise."""
+    """`goal` by conclusion, `left` and `right` by an equation's sides, `bound` by an inequality's, and
+    `premise` by the first premise."""
     frequency: dict[str, int]
     """In how many conclusions each symbol stands."""
+    rare: dict[str, list[int]]
+    """The rows of those conclusions, for each symbol that stands in few."""
     last_names: dict[str, list[int]]
     """The rows of the lemmas whose names end in each component."""
 
     @classmethod
     def of(cls, lemmas: Iterable[Lemma]) -> "Index":
         lemmas = list(lemmas)
-        entries: dict[str, list[tuple[str, int]]] = {"goal": [], "left": [], "right": [], "premise": []}
-        frequency: Counter[str] = Counter()
+        entries: dict[str, list[tuple[str, int]]] = {name: [] for name in _TABLES}
+        having: dict[str, list[int]] = {}
         last_names: dict[str, list[int]] = {}
         for row, lemma in enumerate(lemmas):
             last_names.setdefault(lemma.name.rpartition(".")[2], []).append(row)
             statement = lemma.statement
             term = Term(statement.conclusion)
-            frequency.update(set(term.symbols))
+            for symbol in dict.fromkeys(term.symbols):
+                having.setdefault(symbol, []).append(row)
             entries["goal"].append((statement.conclusion, row))
             for table, side in zip(("left", "right"), term.sides(), strict=False):
                 entries[table].append((term.path(side), row))
+            if term.head in ("LE.le", "LT.lt"):
+                entries["bound"] += [(term.path(side), row) for side in term.arguments()[1:]]
             if statement.premises and not statement.variables:
                 entries["premise"].append((statement.premises[0], row))
         tables = {name: Table.of(found) for name, found in entries.items()}
-        return cls(lemmas, tables, dict(frequency), last_names)
+        frequency = {symbol: len(rows) for symbol, rows in having.items()}
+        rare = {symbol: rows for symbol, rows in having.items() if len(rows) <= _RARE}
+        return cls(lemmas, tables, frequency, rare, last_names)
 
 
 def imported_index(site: LeanSite, keys: list[str], notify: Callable[[str], None]) -> Future[Index]:

@@ -1,6 +1,7 @@
 """The lemmas in scope at a hole."""
 
 import math
+import re
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 
@@ -60,6 +61,16 @@ class Library:
         last = name.rpartition(".")[2]
         indexes = self.local, self.imported
         return [index.lemmas[row] for index in indexes for row in index.last_names.get(last, ())]
+
+    def akin(self, words: tuple[str, ...]) -> list[Lemma]:
+        """The imported lemmas whose names end in these words, but for at most one."""
+        if len(words) < 2:
+            return []
+        escaped = list(map(re.escape, words))
+        forms = ("_".join([*escaped[:at], "[^_]+", *escaped[at + 1 :]]) for at in range(len(words)))
+        index = self.imported
+        names = filter(re.compile(f"(?:{'|'.join(forms)})'*").fullmatch, index.last_names)
+        return [index.lemmas[row] for name in names for row in index.last_names[name]]
 
     def mentions(self, symbol: str) -> tuple[int, int]:
         """How many imported lemmas have it in their conclusion, and how many of the file's own."""

@@ -1,7 +1,9 @@
 """Terms over the natural numbers and integers: their text, and the bounds that hypotheses give them."""
 
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 from prover3d.core.generate.builtin.paths import Term, name_of
 from prover3d.core.generate.builtin.view import Goal, Local
@@ -9,6 +11,7 @@ from prover3d.core.generate.builtin.view import Goal, Local
 MOST_CASES = 40
 """The most goals that one split on values or remainders may make."""
 _SIGNS = {"HAdd.hAdd": "+", "HSub.hSub": "-", "HMul.hMul": "*", "HPow.hPow": "^"}
+_HUGE = 10**9
 _TYPES = ("Nat", "Int")
 
 
@@ -18,6 +21,7 @@ class Value:
     least: int | None
     """A lower bound that is not negative, if one is known."""
     variables: frozenset[str]
+    factors: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,25 @@ class Numbers:
         self.high: dict[str, int] = {}
         for term in self.terms[1:]:
             self._read_bounds(term, 0)
-        self.products = list(
-            dict.fromkeys(product for term in self.terms for product in self._products(term))
-        )
+
+    @property
+    def products(self) -> list[Product]:
+        return list(dict.fromkeys(product for term in self.terms for product in self._products(term)))
+
+    def assuming(self, name: str, least: int) -> Self:
+        other = copy.copy(self)
+        other.low = self.low | {name: least}
+        return other
+
+    def totals(self, *, equal: bool = False) -> Iterator[tuple[str, Value, int]]:
+        """Each hypothesis that a term is at most, or `equal` to, a numeral: the type and those two."""
+        for term in self.terms[1:]:
+            sides = term.arguments()[1:]
+            if len(sides) == 2 and (term.head == "Eq" or (term.head in ("LE.le", "LT.lt") and not equal)):
+                for side, other in (sides, sides[::-1])[: 1 + (term.head == "Eq")]:
+                    total = name_of(term.symbols[other])
+                    if total.isdecimal() and (value := self.value(term, side)) and value.variables:
+                        yield name_of(term.symbols[1]), value, int(total)
 
     def moduli(self) -> list[int]:
         names = (
@@ -92,27 +112,28 @@ class Numbers:
             or name_of(term.symbols[at + 1]) not in _TYPES
         ):
             return None, []
-        return sign, [self._value(term, argument) for argument in arguments[1:]]
+        return sign, [self.value(term, argument) for argument in arguments[1:]]
 
-    def _value(self, term: Term, at: int) -> Value | None:
+    def value(self, term: Term, at: int) -> Value | None:
         local: Local | None = self.variables.get(term.symbols[at])
         if local:
-            return Value(local.name, self.low.get(local.name), frozenset([local.name]))
+            return Value(local.name, self.low.get(local.name), frozenset([local.name]), (local.name,))
         if (name := name_of(term.symbols[at])).isdecimal():
-            return Value(name, int(name), frozenset())
+            return Value(name, int(name), frozenset(), (name,))
         sign, parts = self._operation(term, at)
         if not sign or not (left := parts[0]) or not (right := parts[1]):
             return None
-        return Value(
-            f"({left.text} {sign} {right.text})", _least(sign, left, right), left.variables | right.variables
-        )
+        text = f"({left.text} {sign} {right.text})"
+        factors = left.factors + right.factors if sign == "*" else (text,)
+        return Value(text, _least(sign, left, right), left.variables | right.variables, factors)
 
 
 def _least(sign: str, left: Value, right: Value) -> int | None:
-    if left.least is None or right.least is None or max(left.least, right.least) > 10**9:
+    if left.least is None or right.least is None:
         return None
     if sign == "-":
-        return left.least - right.least if not right.variables and left.least >= right.least else None
+        exact = not right.variables and right.least < _HUGE
+        return left.least - right.least if exact and left.least >= right.least else None
     if sign == "^":
-        return left.least**right.least if right.least <= 64 and (left.least or right.least) else None
-    return left.least + right.least if sign == "+" else left.least * right.least
+        return min(left.least ** min(right.least, 64), _HUGE) if left.least or right.least else None
+    return min(left.least + right.least if sign == "+" else left.least * right.least, _HUGE)

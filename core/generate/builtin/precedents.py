@@ -4,16 +4,17 @@ import itertools
 import math
 import re
 import textwrap
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
+from prover3d.core.generate.builtin.adapted import Adapted
 from prover3d.core.generate.builtin.analogy import analogues
 from prover3d.core.generate.builtin.paths import name_of
 from prover3d.core.generate.builtin.relevance import name_words
 from prover3d.core.generate.builtin.scope import Scope
-from prover3d.core.generate.builtin.view import IDENTIFIER, Goal, Sheet, bucket
+from prover3d.core.generate.builtin.view import IDENTIFIER, Goal, bucket
 from prover3d.core.lean.protocol import Shape, StepRow
 from prover3d.core.lean.site import LeanSite
 
@@ -94,12 +95,11 @@ class Precedents:
         }
         self._norms = self._overlap(frozenset(self._postings))
 
-    def propose(self, goal: Goal, scope: Scope, sheet: Sheet) -> Counter[str]:
-        """Write the candidates, and return how much the neighbours lean on each lemma."""
-        cited: Counter[str] = Counter()
+    def near(self, goal: Goal, scope: Scope) -> list[Adapted]:
+        found: list[Adapted] = []
         total = len(self._steps)
         if not total:
-            return cited
+            return found
         features = _features(goal.shape, self._name)
         own = sum(self._postings.get(feature, (math.log(1 + total),))[0] for feature in sorted(features))
         overlap = self._overlap(features)
@@ -121,20 +121,19 @@ class Precedents:
                 f"lines:{min(text.count(chr(10)), 3)}",
                 f"head:{name_of(step.shape.target.partition(chr(9))[0]) == goal.target.head}",
             )
-            sheet.add(text, score, f"from a proof at line {step.line}", "nearby", *traits)
-            variants = []
+            worth = float(merit[number])
+            found.append(Adapted(text, score, worth, f"from a proof at line {step.line}", "nearby", traits))
             if len(seen) <= 16:
-                variants = analogues(
-                    text, (step.shape.target, step.name), (goal.shape.target, self._name), scope
-                )
-            for variant in variants:
-                sheet.add(variant, score + 0.3, f"by analogy with line {step.line}", "analogy", *traits)
-            for word in sorted(set(IDENTIFIER.findall(" ".join([text, *variants])))):
-                if lemma := scope.resolve(word):
-                    cited[lemma.name] += round(100 * float(merit[number]))
+                theirs, ours = (step.shape.target, step.name), (goal.shape.target, self._name)
+                found += [
+                    Adapted(
+                        variant, score + 0.3, worth, f"by analogy with line {step.line}", "analogy", traits
+                    )
+                    for variant in analogues(text, theirs, ours, scope)
+                ]
             if len(seen) == _NEIGHBOURS:
                 break
-        return cited
+        return found
 
     def _overlap(self, features: frozenset[str]) -> np.typing.NDArray[np.float64]:
         sums = np.zeros(len(self._steps))
@@ -154,7 +153,11 @@ def _texts(first: str, rest: str, column: int, is_term: bool) -> list[str]:
     texts = [text]
     if first.endswith(" with") and (arms := _ARM.findall(rest)):
         texts.append(first + "".join(f" {arm} ?_" for arm in arms))
-    return [text for text in texts if len(text) <= _LONGEST and not _USELESS.search(text)]
+    return list(filter(usable, texts))
+
+
+def usable(text: str) -> bool:
+    return 0 < len(text) <= _LONGEST and not _USELESS.search(text)
 
 
 def _renamed(step: Precedent, goal: Goal) -> str | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from prover3d.core.generate.builtin import bundles
+from prover3d.core.generate.builtin.adapted import Fits
 from prover3d.core.generate.builtin.index import Index
 from prover3d.core.generate.builtin.library import Library
 from prover3d.core.generate.builtin.paths import STAR, Term, arity, name_of, occurs
@@ -15,7 +16,7 @@ from prover3d.core.generate.builtin.scope import Scope
 from prover3d.core.generate.builtin.view import Goal, Local, Sheet, bucket
 from prover3d.core.lean.protocol import Lemma
 
-_KEPT = {"goal": 22, "left": 26, "right": 8, "left-at": 10, "premise": 8}
+_KEPT = {"goal": 22, "left": 26, "right": 8, "left-at": 10, "bound": 5, "premise": 8}
 _ROWS_A_PATTERN = 120
 _SUBTERMS = 120
 _LOGIC = frozenset(["Eq", "Iff", "Not", "Ne", "And", "Or", "Exists", "True", "False", "OfNat.ofNat"])
@@ -43,9 +44,19 @@ class Premises:
         self._strength = functools.cache(self._strength_of)
         self._lookup = functools.cache(self._look_up)
 
-    def propose(self, goal: Goal, cited: Counter[str], unfoldable: list[str], sheet: Sheet) -> list[str]:
-        """Write the candidates, and return the lemmas that are most about the goal."""
-        found, spell = self._matches(goal, cited), self._scope.spell
+    def propose(
+        self, goal: Goal, cited: Counter[str], unfoldable: list[str], sheet: Sheet
+    ) -> tuple[list[str], Fits]:
+        """Write the candidates. Return the lemmas that are most about the goal, and all that match it."""
+        every_match, spell = self._matches(goal, cited), self._scope.spell
+        found = {use: _leading(matches, _KEPT[use]) for use, matches in every_match.items()}
+        fits: dict[str, set[str]] = {}
+        for use, matches in every_match.items():
+            for match in matches:
+                fits.setdefault(match.lemma.name.rpartition(".")[2], set()).add(use)
+        for use in ("left", "left-at"):
+            simplifying = sum(match.lemma.simp and _surely_rewrites(match) for match in every_match[use])
+            sheet.common.append(f"simp-{use}:{bucket(simplifying, 0, 1, 3)}")
         for use, matches in found.items():
             for rank, match in enumerate(matches):
                 lemma = match.lemma
@@ -55,6 +66,8 @@ class Premises:
                     f"vague:{match.vague}",
                     *self._traits(lemma, rank, cited),
                 )
+                if lemma.statement.premises:
+                    traits += (f"supplied:{_applied(lemma, '', goal) is not None}",)
                 score = min(0.45 * match.score, 2.2) - 0.5 * math.log(rank + 1)
                 origin = f"{lemma.name} matches {match.hypothesis.name if match.hypothesis else 'the goal'}"
                 for rule, tactic, prior in _uses(use, match, spell(lemma), goal):
@@ -62,12 +75,14 @@ class Premises:
         about = self._relevance.about(goal)
         for rank, (lemma, cover) in enumerate(about):
             traits = (f"cover:{bucket(cover, 0.3, 0.5, 0.7, 0.9)}", *self._traits(lemma, rank, cited))
+            traits += tuple(f"fits:{use}" for use in sorted(fits.get(lemma.name.rpartition(".")[2], ["no"])))
             origin = f"{lemma.name} is about the same things"
             for rule, tactic, prior in _loose_uses(lemma, spell(lemma), goal, unfoldable):
                 sheet.add(tactic, prior + cover - 0.6 * math.log(rank + 1), origin, rule, *traits)
 
         rewrites = sorted(found["left"] + found["left-at"], key=lambda match: -match.score)
-        every = sorted(rewrites + found["goal"][:4] + found["premise"][:3], key=lambda match: -match.score)
+        others = found["goal"][:4] + found["premise"][:3] + found["bound"][:2]
+        every = sorted(rewrites + others, key=lambda match: -match.score)
         groups = {
             "rewrites": [match.lemma for match in rewrites if not match.lemma.simp and _shrinks(match.lemma)],
             "best": [match.lemma for match in every],
@@ -78,12 +93,13 @@ class Premises:
         }
         written = {group: [spell(lemma) for lemma in lemmas] for group, lemmas in groups.items()}
         bundles.propose(written, unfoldable, bool(goal.proofs), sheet)
-        return written["about"][:4]
+        return written["about"][:4], fits
 
     def _traits(self, lemma: Lemma, rank: int, cited: Counter[str]) -> tuple[str, ...]:
         return (
             f"rank:{bucket(rank, 0, 2, 5, 11)}",
             f"premises:{min(len(lemma.statement.premises), 3)}",
+            f"loops:{not _shrinks(lemma)}",
             f"cited:{bucket(cited.get(lemma.name, 0), 0, 30, 80)}",
             *self._relevance.standing(lemma).traits,
         )
@@ -103,7 +119,7 @@ class Premises:
         if len(sides := target.sides()) == 2:
             swapped = "".join(target.symbols[: sides[0]]) + target.path(sides[1]) + target.path(sides[0])
             queries.append(("goal", swapped, None))
-        queries += [(table, path, None) for path in _subterms(target) for table in ("left", "right")]
+        queries += [(table, path, None) for path in _subterms(target) for table in ("left", "right", "bound")]
         for local in goal.proofs[-6:]:
             if local.term and local.plain:
                 queries.append(("premise", local.term.path(), local))
@@ -112,22 +128,21 @@ class Premises:
         best: dict[str, dict[str, Match]] = {use: {} for use in _KEPT}
         for table, path, hypothesis in queries:
             found = best["left-at" if hypothesis and table == "left" else table]
-            for lemma, strength, symbols in self._lookup(table, path):
+            for lemma, strength, symbols, vague in self._lookup(table, path):
                 old = found.get(lemma.name)
                 if old and old.strength >= strength:
                     continue
                 foreign = len(lemma.constants) - len(familiar.intersection(lemma.constants))
-                vague = not any(map(arity, symbols))
                 if not (lemma.line or lemma.name in cited or _worth_trying(table, symbols, vague, foreign)):
                     continue
                 score = 1.5 * math.log(1 + strength) - 0.9 * math.log(1 + foreign) - 2.0 - 0.5 * vague
                 score += 0.35 * (math.log(1 + cited.get(lemma.name, 0)) - len(lemma.statement.premises))
                 score += self._relevance.standing(lemma).score
                 found[lemma.name] = Match(lemma, score, strength, vague, foreign, hypothesis)
-        return {use: _leading(found.values(), _KEPT[use]) for use, found in best.items()}
+        return {use: list(found.values()) for use, found in best.items()}
 
-    def _look_up(self, table: str, path: str) -> list[tuple[Lemma, float, list[str]]]:
-        """Each lemma that matches, with its pattern's strength and symbols other than logic."""
+    def _look_up(self, table: str, path: str) -> list[tuple[Lemma, float, list[str], bool]]:
+        """Each lemma that matches, with its pattern's strength, symbols other than logic, and vagueness."""
         term = Term(path)
         found = []
         for index in (self._library.local, self._library.imported):
@@ -136,7 +151,8 @@ class Premises:
                     continue
                 strength = self._strength(pattern)
                 symbols = [symbol for symbol in pattern.split("\t")[:-1] if name_of(symbol) not in _FORM]
-                found += [(lemma, strength, symbols) for lemma in _plainest(index, rows)]
+                vague = not any(map(arity, symbols))
+                found += [(lemma, strength, symbols, vague) for lemma in _plainest(index, rows)]
         return found
 
     def _strength_of(self, pattern: str) -> float:
@@ -147,9 +163,13 @@ class Premises:
 
 def _worth_trying(table: str, symbols: list[str], vague: bool, foreign: int) -> bool:
     """For a lemma that nothing nearby speaks for. One that fits any goal only makes idle steps."""
-    if table == "right":
+    if table in ("right", "bound"):
         return not vague and foreign <= 1
     return bool(symbols) or (table == "left" and not foreign)
+
+
+def _surely_rewrites(match: Match) -> bool:
+    return not (match.vague or match.lemma.statement.premises)
 
 
 def _leading(matches: Iterable[Match], count: int) -> list[Match]:
@@ -174,6 +194,8 @@ def _subterms(term: Term) -> list[str]:
 def _shrinks(lemma: Lemma) -> bool:
     """Whether rewriting with it can end: its left side is not found again in its right."""
     term = Term(lemma.statement.conclusion)
+    if not term.sides():
+        return True
     left, right = term.sides()
     return term.path(left) == STAR or not occurs(term.path(left), Term(term.path(right)))
 
@@ -212,6 +234,10 @@ def _uses(use: str, match: Match, name: str, goal: Goal) -> Iterator[tuple[str, 
             yield "simp-back", f"simp [← {name}]", -3.9
     elif use == "left-at":
         yield "rw-at", f"rw [{name}] at {at}", -3.5
+        if not lemma.simp:
+            yield "simp_all-at", f"simp_all [{name}]", -3.7
+    elif use == "bound":
+        yield "grind-bound", f"grind [{name}]", -3.3
     else:
         yield "forward", f"have {goal.fresh(['this'])[0]} := {name} {at}", -3.6
 
@@ -225,7 +251,11 @@ def _loose_uses(
     if not lemma.simp:
         yield "simp-about", f"simp [{name}{', *' if goal.proofs else ''}]", -3.1
     if unfoldable:
-        yield "simp-defs-about", f"simp [{', '.join(unfoldable)}, {name}]", -3.7
+        listed = ", ".join(unfoldable)
+        yield "simp-defs-about", f"simp [{listed}, {name}]", -3.7
+        yield "apply-unfolding", f"apply {name}", -4.2
+        if applied or not statement.premises:
+            yield "simpa-defs-about", f"simpa [{listed}] using {applied or f'{name} ..'}", -4.3
     if applied:
         yield "simpa-applied", f"simpa using {applied}", -2.9
         yield "forward-applied", f"have {goal.fresh(['this'])[0]} := {applied}", -3.4

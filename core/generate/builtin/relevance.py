@@ -1,8 +1,10 @@
 """Lemmas that are about the same things as the goal, though none of their patterns may match it yet."""
 
+import functools
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from prover3d.core.generate.builtin.library import Library
@@ -10,7 +12,10 @@ from prover3d.core.generate.builtin.paths import STAR
 from prover3d.core.generate.builtin.view import Goal, bucket
 from prover3d.core.lean.protocol import Lemma
 
-_KEPT = 12
+_KEPT = 14
+
+_Pool = dict[str, tuple[Lemma, set[str], float]]
+"""By name: a lemma, its symbols, and their total weight."""
 
 
 def name_words(name: str | None) -> list[str]:
@@ -18,8 +23,12 @@ def name_words(name: str | None) -> list[str]:
     return re.findall(r"[^_']+", (name or "").rpartition(".")[2])
 
 
-def _symbols(path: str) -> set[str]:
+def symbols_of(path: str) -> set[str]:
     return {f"{symbol}\t" for symbol in path.split("\t")[:-1] if symbol[0] != "#"} - {STAR}
+
+
+def _stated(lemma: Lemma) -> set[str]:
+    return symbols_of("".join((lemma.statement.conclusion, *lemma.statement.premises)))
 
 
 @dataclass(frozen=True)
@@ -36,17 +45,14 @@ class Relevance:
         lines = sorted({lemma.line for lemma in library.local.lemmas if lemma.line}, reverse=True)
         self._age = {line: age for age, line in enumerate(lines)}
         self._standings: dict[str, Standing] = {}
+        self._library = library
         namesakes = [lemma for lemma in library.namesakes(theorem or "") if not lemma.line]
-        self._pool = [
-            (lemma, _symbols("".join((lemma.statement.conclusion, *lemma.statement.premises))))
-            for lemma in (*library.local.lemmas, *namesakes)
-        ]
-        in_file = Counter(symbol for _, symbols in self._pool for symbol in symbols)
-        self._weights = {
-            symbol: library.rarity(symbol) * math.log(2 + len(self._pool) / count)
-            for symbol, count in in_file.items()
-        }
-        self._totals = [sum(map(self._weights.__getitem__, sorted(symbols))) for _, symbols in self._pool]
+        near = (*library.local.lemmas, *namesakes)
+        self._in_file = Counter(symbol for lemma in near for symbol in _stated(lemma))
+        self._size = len(near)
+        self._weight = functools.cache(self._weight_of)
+        self._near = self._weighed(near)
+        self._having = functools.cache(self._imported_with)
 
     def standing(self, lemma: Lemma) -> Standing:
         if lemma.name not in self._standings:
@@ -64,9 +70,23 @@ class Relevance:
 
     def about(self, goal: Goal) -> list[tuple[Lemma, float]]:
         """The best, each with the share of its statement that the goal has too."""
+        pool = self._near.copy()
+        for symbol in goal.all_symbols:
+            pool |= self._having(symbol)
         found = []
-        for (lemma, symbols), total in zip(self._pool, self._totals, strict=True):
-            if shared := sum(map(self._weights.__getitem__, sorted(symbols & goal.all_symbols))):
+        for lemma, symbols, total in pool.values():
+            if shared := sum(map(self._weight, sorted(symbols & goal.all_symbols))):
                 merit = 0.6 * math.log(shared) + 2.5 * shared / total + self.standing(lemma).score
                 found.append((-merit, lemma.name, lemma, shared / total))
         return [(lemma, cover) for *_, lemma, cover in sorted(found, key=lambda entry: entry[:2])[:_KEPT]]
+
+    def _weight_of(self, symbol: str) -> float:
+        return self._library.rarity(symbol) * math.log(2 + self._size / max(self._in_file[symbol], 1))
+
+    def _weighed(self, lemmas: Iterable[Lemma]) -> _Pool:
+        stated = ((lemma, _stated(lemma)) for lemma in lemmas)
+        return {lemma.name: (lemma, own, sum(map(self._weight, sorted(own)))) for lemma, own in stated}
+
+    def _imported_with(self, symbol: str) -> _Pool:
+        index = self._library.imported
+        return self._weighed(index.lemmas[row] for row in index.rare.get(symbol, ()))

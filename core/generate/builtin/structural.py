@@ -93,6 +93,10 @@ def _hypothesis(goal: Goal, local: Local, age: int, unfoldable: list[str], sheet
     if term.head in ("And", "Exists", "Dvd.dvd"):
         names = goal.fresh([f"{h}l", f"{h}r"] if term.head == "And" else ["w", "hw"])
         add(f"obtain ⟨{', '.join(names)}⟩ := {h}", -0.8, "obtain")
+        add(f"obtain ⟨{names[0]}, rfl⟩ := {h}", -2.0, "obtain-rfl")
+    elif term.head == "Membership.mem":
+        add(f"obtain ⟨{', '.join(goal.fresh(['w', 'hw']))}, rfl⟩ := {h}", -3.0, "obtain-member")
+        add(f"cases {h}", -3.2, "cases-member")
     elif term.head == "Or":
         add(f"rcases {h} with {h} | {h}", -0.8, "rcases")
     elif term.head == "Eq":

@@ -24,6 +24,30 @@ def _arms(goal: Goal, local: Local, kind: Constant, induction: bool) -> str:
     return " ".join(arms)
 
 
+def _changeable(local: Local, goal: Goal) -> bool:
+    """Whether induction on another variable may need to generalise it."""
+    occurs = any(symbol.startswith(f"#{local.about.index}/") for symbol in goal.symbols)
+    return occurs and local.about.role in ("data", "function")
+
+
+def _split_terms(goal: Goal, lemmas: str, earlier: int, sheet: Sheet) -> None:
+    (h,), terms = goal.fresh(["h"]), goal.shape.scrutinees
+    for rank, (text, kind) in enumerate(terms):
+        start, score = f"cases {h} : {text}", -2.4 - 0.3 * rank - 0.6 * earlier
+        for rule, rest in {
+            "": "",
+            "-simp": f" <;> simp_all{lemmas}",
+            "-grind": f" <;> grind{lemmas}",
+        }.items():
+            sheet.add(
+                start + rest, score, f"the term {text}", f"cases-term{rule}", f"type:{kind}", f"rank:{rank}"
+            )
+    if len(terms) > 1:
+        h, k = goal.fresh(["h", "h"])
+        both = f"cases {h} : {terms[0][0]} <;> cases {k} : {terms[1][0]} <;> grind{lemmas}"
+        sheet.add(both, -3.2 - earlier, FROM_GOAL, "cases-terms")
+
+
 def propose(goal: Goal, unfoldable: list[str], related: list[str], sheet: Sheet) -> None:
     """`related` are lemmas that may close the cases."""
     lemmas = lemma_list(unfoldable)
@@ -49,9 +73,11 @@ def propose(goal: Goal, unfoldable: list[str], related: list[str], sheet: Sheet)
         sheet.add(f"cases {x} <;> simp_all{lemmas}", score - 1.9, origin, "cases-simp", *traits)
         if present and (len(kind.constructors) > 1 or not recursive) and kind.name != "Nat":
             finite.append(x)
+        if present:
+            sheet.add(f"cases {x} <;> grind{lemmas}", score - 2.8, origin, "cases-grind", *traits)
         if recursive:
             others = " ".join(
-                other.name for other in goal.data if other is not local and other.symbol in goal.symbols
+                other.name for other in goal.locals if other is not local and _changeable(other, goal)
             )
             for tag, clause in (
                 {"": ""} | ({"-general": f" generalizing {others}"} if others else {})
@@ -62,9 +88,12 @@ def propose(goal: Goal, unfoldable: list[str], related: list[str], sheet: Sheet)
                     f"{start} <;> simp_all{lemmas}", score - 1.4, origin, f"induction-simp{tag}", *traits
                 )
                 sheet.add(f"{start} <;> grind{lemmas}", score - 2.2, origin, f"induction-grind{tag}", *traits)
+                tactic = f"{start} <;> simp{lemma_list([*unfoldable, '*'])}"
+                sheet.add(tactic, score - 2.0, origin, f"induction-simp-star{tag}", *traits)
                 for closer in ("simp_all", "grind") if related and present else ():
-                    tactic = f"{start} <;> {closer}{lemma_list(related)}"
+                    tactic = f"{start} <;> {closer}{lemma_list(unfoldable[:2] + related)}"
                     sheet.add(tactic, score - 2.4, origin, f"induction-{closer}-about{tag}", *traits)
+    _split_terms(goal, lemmas, split, sheet)
     if len(finite) > 1:
         cases = " <;> ".join(f"cases {x}" for x in finite[-3:])
         sheet.add(f"{cases} <;> simp_all{lemmas}", -2.2 - split, FROM_GOAL, "cases-all")

@@ -75,6 +75,8 @@ class Sheet:
     def __init__(self, goal: Goal, missing: set[str]) -> None:
         self._goal = goal
         self._missing = missing
+        self.common: list[str] = []
+        """Traits of the goal, which every candidate gets."""
         self._entries: dict[str, tuple[float, str, tuple[str, ...]]] = {}
 
     def add(self, tactic: str, score: float, origin: str, rule: str, *traits: str) -> None:
@@ -96,12 +98,13 @@ class Sheet:
         steps = self._goal.steps
         last = IDENTIFIER.search(steps[-1].split("; ")[-1]) if steps else None
         after = f"after:{last[0] if last else ''}"
+        common = (*self.common, after, f"depth:{min(len(steps), 5)}")
         return [
             Candidate(
                 self._named(tactic),
                 score - total,
                 origin,
-                (*traits, f"{traits[0]}:{after}", f"depth:{min(len(steps), 5)}"),
+                (*traits, f"{traits[0]}:{after}", *common),
             )
             for tactic, (score, origin, traits) in ranked
         ]

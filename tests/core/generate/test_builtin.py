@@ -116,12 +116,57 @@ def test_lemmas_that_fit_every_goal_are_left_out(prover, lean_file):
         "(n : Nat) (h : n % 2 = 1) : ∃ k, n * n = 4 * k * (k + 1) + 1 ∧ n = 2 * k + 1",
         "(a b : Int) : (a ^ 2 + b ^ 2) % 4 ≠ 3",
         "(n : Nat) (h : 5 ∣ 3 ^ n - 1) : 4 ∣ n",
+        "(a b : Nat) (h : a * b = 221) (k : b + 4 = a) : b = 13",
+        "(n : Int) (h : n * (n + 1) = 182) : n = 13 ∨ n = -14",
+        "(a : Nat) (h : (a : Rat) / 4 + 1 = 3) : a = 8",
     ],
 )
 def test_nonlinear_goals_get_one_tactic_that_closes_them(prover, lean_file, statement):
     file = prover.open(lean_file(f"example {statement} := by\n  sorry\n"))
     settings = replace(prover.settings, filter="none", max_depth=1, time=120)
     assert prover.attempt(file, file.holes()[0], settings=settings).status == "proved"
+
+
+def closes(prover, lean_file, text, tactic):
+    file = prover.open(lean_file(text))
+    with file.enter(file.holes()[-1]) as site:
+        return site.check([tactic], 60).status == "proved"
+
+
+def test_a_variable_is_bounded_by_how_its_product_grows(prover, lean_file):
+    text = "example (x y : Nat) (h : 2 ^ x * 3 ^ y = 72) : x < 7 := by\n  sorry\n"
+    (bound,) = (each for each in proposed(prover, lean_file, text) if each.startswith("have hx : x ≤ 6 :="))
+    assert closes(prover, lean_file, text, f"{bound}\nomega")
+
+
+def test_a_call_with_few_possible_results_is_split(prover, lean_file):
+    text = (
+        "example (f : Nat → Option Nat) (n : Nat) : (f (n + 1)).getD 0 ≤ (f (n + 1)).getD 1 := by\n  sorry\n"
+    )
+    assert "cases h : f (n + 1) <;> simp_all" in " ".join(proposed(prover, lean_file, text))
+    assert closes(prover, lean_file, text, "cases h : f (n + 1) <;> simp_all")
+
+
+def test_induction_generalises_functions_too(prover, lean_file):
+    text = "example (f : Nat → Nat) (xs : List Nat) : (xs.map f).length = xs.length := by\n  sorry\n"
+    assert "induction xs generalizing f <;> grind" in " ".join(proposed(prover, lean_file, text))
+
+
+def test_a_lemma_that_bounds_a_subterm_is_given_to_grind(prover, lean_file):
+    text = "example (p : Nat → Bool) (xs : List Nat) : (xs.eraseP p).length < xs.length + 3 := by\n  sorry\n"
+    assert "grind [List.length_eraseP_le]" in proposed(prover, lean_file, text)
+
+
+def test_a_step_that_starts_with_a_lemma_that_does_not_match_comes_later(prover, lean_file):
+    text = (
+        "theorem one (a b : Nat) : a.gcd b = b.gcd a := by\n  rw [Nat.gcd_comm a b]\n"
+        "theorem two (a b : Nat) : a.lcm b = b.lcm a := by\n  rw [Nat.lcm_comm a b]\n"
+        "example (a b : Nat) : a.gcd b + 0 = b.gcd a := by\n  sorry\n"
+    )
+    found = proposed(prover, lean_file, text)
+    fitting, other = found["rw [Nat.gcd_comm a b]"], found["rw [Nat.lcm_comm a b]"]
+    assert "lead:left:fits" in fitting.traits and "lead:left:misfit" in other.traits
+    assert fitting.logp > other.logp + 1
 
 
 def test_a_search_starts_before_the_index_is_built_and_takes_it_up_later(lean_file, monkeypatch):

@@ -19,6 +19,16 @@ def statuses(events):
     return {event.tactic: event.status for event in events if isinstance(event, Ran)}
 
 
+def test_a_limit_that_has_run_out_does_not_stop_the_next_request(listed):
+    file = listed.open(BOTH)
+    with file.enter(file.holes()[0]) as site:
+        for _ in range(20):
+            list(site.run(site.roots[0], ["skip"], lambda: 0))
+            assert [outcome.status for outcome in site.run(site.roots[0], ["omega"], lambda: 30)] == [
+                "solved"
+            ]
+
+
 @pytest.mark.parametrize("name", ["runaway", "process_abort"])
 def test_no_line_that_stops_lean_is_proved_and_each_is_answered(listed, name):
     text, tactics = ((FALSE / f"{name}{end}").read_text(encoding="utf-8") for end in (".lean", ".tactics"))

@@ -3,7 +3,7 @@
 import pytest
 
 from prover3d.core.search import glances
-from prover3d.core.search.events import Drawn, NodeAdded, Proposed, Ran
+from prover3d.core.search.events import Drawn, NodeAdded, Proposed, Ran, Revised
 
 TWINS = "theorem twins (p : Prop) (h : p) : p ∧ p := by\n  sorry\n"
 LATE = "theorem late (n : Nat) : n < n + 1 := by\n  sorry\n"
@@ -100,3 +100,28 @@ def test_the_model_is_told_how_a_candidate_fared_at_the_parent(listed):
     listed.attempt(TWINS, ["exact nothing", "constructor"], events.append)
     root, child = of(Proposed, events)[:2]
     assert root.candidates[0].traits == () and "parent:error" in child.candidates[0].traits
+
+
+def test_the_model_is_told_of_a_lemma_that_has_only_made_simp_loop(listed):
+    text = "theorem t (f : Nat → Nat) (h : ∀ n, f n = f (n + 1)) : f 0 = 7 ∧ f 1 = 7 := by\n  sorry\n"
+    events = []
+    listed.attempt(
+        text, ["simp only [h]", "constructor", "rw [h]"], events.append, max_depth=2, tactic_time=0.1
+    )
+    stalled = [any("stalls" in trait for trait in each.traits) for each in of(Proposed, events)[1].candidates]
+    assert stalled == [True, False, False]
+
+
+def test_predictions_are_revised_after_a_draw_except_for_what_has_run(listed):
+    events = []
+    listed.attempt(LATE, [f"exact nothing{number}" for number in range(6)], events.append, filter="dpp", k=2)
+    first, revised = of(Proposed, events)[0].predicted, of(Revised, events)[0]
+    changed = {index for index in range(6) if revised.error[index] != first.error[index]}
+    assert changed == set(range(6)) - set(of(Drawn, events)[0].picked)
+
+
+def test_a_goal_that_became_false_waits_behind_the_others(listed):
+    text, events = "theorem t (a b : Nat) (h : a < b) : a + 0 = b := by\n  sorry\n", []
+    listed.attempt(text, ["exfalso", "rw [Nat.add_zero]"], events.append, max_depth=2)
+    goals = {event.node: event.text for event in of(NodeAdded, events)}
+    assert [goals[each.node].rpartition("⊢ ")[2] for each in of(Proposed, events)[1:]] == ["a = b", "False"]

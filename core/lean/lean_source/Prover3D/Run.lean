@@ -18,13 +18,22 @@ structure Root where
   coreState : IO.Ref Core.State
   metaState : IO.Ref Meta.State
   termState : IO.Ref Term.State
+  /-- Most tactics come again at other goals. -/
+  parsed : IO.Ref (Std.HashMap String (Except String (Syntax × Survey)))
 
 def Root.new (index : Nat) (capture : Capture) : IO Root :=
   return {
     index, capture
     coreState := ← IO.mkRef { capture.coreState with messages := {}, infoState := { enabled := false } }
     metaState := ← IO.mkRef capture.metaState
-    termState := ← IO.mkRef { capture.termState with pendingMVars := [] } }
+    termState := ← IO.mkRef { capture.termState with pendingMVars := [] }
+    parsed := ← IO.mkRef {} }
+
+def Root.parse (self : Root) (text : String) : CoreM (Except String (Syntax × Survey)) := do
+  if let some known := (← self.parsed.get)[text]? then return known
+  let result := (← parseTactics text).map fun stx => (stx, survey stx)
+  self.parsed.modify fun known => (if known.size < 4096 then known else {}).insert text result
+  return result
 
 /-- Errors are thrown, not logged and papered over with `sorry`. No `heartbeats` means no limit. -/
 def Root.run (self : Root) (action : TacticM α) (heartbeats := 0) (cancel : Option IO.CancelToken := none) :
@@ -124,10 +133,9 @@ private structure Step where
   audit : Audit := {}
 
 private partial def attempt (site : Site) (node : Node) (limits : Limits) (text : String) (searched := 0) : TacticM Step := do
-  let stx ← match ← parseTactics text with
-    | .ok stx => pure stx
+  let (stx, survey) ← match ← node.root.parse text with
+    | .ok parsed => pure parsed
     | .error message => return { status := "error", text, message }
-  let survey := survey stx
   if let (some reason, false) := (survey.refusal, limits.trusted) then
     return { status := "refused", text, message := s!"Not run: {reason}." }
   execute node text stx survey.searches

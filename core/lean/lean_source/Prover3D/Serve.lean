@@ -187,7 +187,9 @@ private def answer : String → WorkerM Json
     check parsed range (← site).auditor (← startJob (← field "job"))
   | "shape" => do
     let node ← node (← field "state")
-    node.root.run! (node.saved.restore *> Tactic.withMainContext do shape (← Tactic.getMainTarget))
+    node.root.run! <| node.saved.restore *> Tactic.withMainContext do
+      let target ← Tactic.getMainTarget
+      shape target (← tryCatchRuntimeEx (scrutinees target) fun _ => pure #[])
   | "steps" => do
     let commands := (← document).commands.extract (← field "start") (← field "stop")
     return toJson (commands.map (·.steps.get))
@@ -202,6 +204,10 @@ private def answer : String → WorkerM Json
   | "modules" => do
     let header := (← document).start.state.env.header
     return .arr <| (header.moduleNames.zip header.moduleData).map fun (name, data) => .arr #[name.toString, data.constNames.size]
+  | "homes" => do
+    let env := (← document).start.state.env
+    return names <| (← field "names" (α := Array String)).map fun text =>
+      ((env.getModuleIdxFor? text.toName).bind fun index => env.header.moduleNames[index.toNat]?).getD .anonymous
   | "locals" => return toJson ((← localConstants).map requested.key)
   | "lemmas" => do
     let constants ← requested

@@ -75,8 +75,27 @@ partial def statement (lctx : LocalContext) (e : Expr) (premises : Array Json :=
 private def headName (e : Expr) : String :=
   if e.isForall then "∀" else if let .const name _ := e.getAppFn then name.toString else ""
 
+/-- The first few calls in `target` whose results are of a type with two or three plain cases. -/
+def scrutinees (target : Expr) : MetaM (Array Json) := do
+  let env ← getEnv
+  let few (type : Expr) : Bool := match type.getAppFn.constName?.bind env.find? with
+    | some (.inductInfo info) =>
+      [2, 3].contains info.numCtors && !info.isRec && !info.type.getForallBody.isProp
+        && info.name != ``Decidable && info.name != ``Int
+    | _ => false
+  let calls ← IO.mkRef (#[] : Array Expr)
+  (← instantiateMVars target).forEach' fun e => do
+    if (← calls.get).size < 3 && e.isApp && e.hasFVar && !e.hasLooseBVars && !e.isAppOf ``Decidable.decide then
+      let result := (← inferType e.getAppFn).getForallBody
+      if few result && !(← isConstructorApp e) && few (← inferType e) then calls.modify (·.push e)
+    return e.hasFVar
+  (← calls.get).filterMapM fun e => do
+    let text := (← ppExpr e).pretty 1000
+    if text.length > 80 || text.any (fun c => c == '✝' || c == '⋯' || c == '\n') then return none
+    return some (.arr #[text, headName (← inferType e)])
+
 /-- The current local context with `target`. -/
-def shape (target : Expr) : MetaM Json := do
+def shape (target : Expr) (scrutinees : Array Json := #[]) : MetaM Json := do
   let lctx ← getLCtx
   let target ← instantiateMVars target
   let mut hypotheses := #[]
@@ -97,7 +116,7 @@ def shape (target : Expr) : MetaM Json := do
   let binders ← forallTelescope target fun xs _ => xs.mapM fun x => do
     let name ← x.fvarId!.getUserName
     return if ← isProof x then "" else name.eraseMacroScopes.toString
-  return .arr #[.arr hypotheses, ← path lctx target, .arr (binders.map .str), names target.getUsedConstants]
+  return .arr #[.arr hypotheses, ← path lctx target, .arr (binders.map .str), names target.getUsedConstants, .arr scrutinees]
 
 /-- Whether a person could cite `name` without a warning. -/
 def citable (env : Environment) (name : Name) : Bool :=

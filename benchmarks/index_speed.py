@@ -1,0 +1,65 @@
+"""Time the built-in generator on an index of 400,000 lemmas: python benchmarks/index_speed.py [SIZE]
+
+The index is that of `import Lean`, copied. A copy renames the constants that few lemmas have, as another
+library would bring its own, and shares the common ones. The goals are those of `problems/Programs.lean`.
+"""
+
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+from itertools import count, islice
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from prover3d.core import Prover, Query, Settings
+from prover3d.core.generate.builtin.generator import BuiltinGenerator
+from prover3d.core.generate.builtin.index import Index
+from prover3d.core.lean.protocol import Lemma
+
+COMMON = 300
+
+
+def copies(index: Index) -> Iterator[Lemma]:
+    def renamed(path: str, copy: int) -> str:
+        symbols = (f"{symbol}\t" for symbol in path.split("\t")[:-1])
+        return "".join(
+            each if index.frequency.get(each, 0) > COMMON else f"C{copy}.{each}" for each in symbols
+        )
+
+    yield from index.lemmas
+    for copy in count():
+        for lemma in index.lemmas:
+            statement = replace(lemma.statement, conclusion=renamed(lemma.statement.conclusion, copy))
+            yield replace(lemma, name=f"{lemma.name}{copy}", statement=statement)
+
+
+def main() -> None:
+    size = int(sys.argv[1]) if len(sys.argv) > 1 else 400_000
+    problems = Path(__file__).parent / "problems" / "Programs.lean"
+    generator = BuiltinGenerator(print, None)
+    with Prover(Settings(filter="topk"), generator=generator) as prover:
+        file = prover.open(problems, "import Lean\n" + problems.read_text(encoding="utf-8"))
+        holes, library = file.holes(), generator._library
+        for enlarged in (False, True):
+            if enlarged:
+                library.imported = Index.of(islice(copies(library.imported), size))
+            preparing, proposing = [], []
+            for hole in holes:
+                with file.enter(hole) as site:
+                    began = time.perf_counter()
+                    generator.prepare(site)
+                    ready = time.perf_counter()
+                    generator.propose(Query(site.roots[0], Settings().n))
+                    preparing.append(1000 * (ready - began))
+                    proposing.append(1000 * (time.perf_counter() - ready))
+            median, slow = statistics.median(proposing), statistics.quantiles(proposing, n=20)[-1]
+            print(
+                f"{len(library.imported.lemmas):,} lemmas: a first goal's candidates in {median:.1f} ms "
+                f"(95th percentile {slow:.1f}), after {statistics.median(preparing):.0f} ms to prepare"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""Steps from the imports: the source of the proofs of lemmas that are named and stated like this theorem."""
+
+import functools
+import os
+import re
+import textwrap
+from contextlib import suppress
+from pathlib import Path
+
+from prover3d.core.generate.builtin.adapted import Adapted
+from prover3d.core.generate.builtin.analogy import analogues
+from prover3d.core.generate.builtin.library import Library
+from prover3d.core.generate.builtin.precedents import usable
+from prover3d.core.generate.builtin.relevance import name_words, symbols_of
+from prover3d.core.generate.builtin.scope import Scope
+from prover3d.core.generate.builtin.view import Goal, bucket
+from prover3d.core.lean.protocol import Lemma
+from prover3d.core.lean.site import LeanSite
+
+_LEMMAS = 5
+_STEPS_A_PROOF = 4
+
+
+def borrow(site: LeanSite, library: Library, scope: Scope, root: Goal) -> list[Adapted]:
+    words = tuple(name_words(site.hole.theorem))
+    ours = symbols_of(root.shape.target)
+
+    def likeness(lemma: Lemma) -> float:
+        theirs = symbols_of(lemma.statement.conclusion)
+        shared, every = (sum(map(library.rarity, sorted(some))) for some in (ours & theirs, ours | theirs))
+        return shared / max(every, 1.0)
+
+    lemmas = sorted(library.akin(words), key=likeness, reverse=True)[:_LEMMAS]
+    modules = site.ask(list[str], "homes", names=[lemma.name for lemma in lemmas])
+    toolchain = site.file.toolchain
+    folders = (*filter(None, toolchain.env.get("LEAN_SRC_PATH", "").split(os.pathsep)), toolchain.sources)
+    steps = []
+    for rank, (lemma, module) in enumerate(zip(lemmas, modules, strict=True)):
+        near, theirs = likeness(lemma), (lemma.statement.conclusion, tuple(name_words(lemma.name)))
+        for place, text in enumerate(_steps(_source(module, folders), lemma.name)):
+            variants = analogues(text, theirs, (root.shape.target, words), scope)
+            for each in variants[:2] or [text]:
+                traits = (
+                    f"near:{bucket(near, 0.3, 0.5, 0.7)}",
+                    f"whole:{not place}",
+                    f"changed:{each != text}",
+                )
+                score = -3.6 + 2.5 * near - 0.2 * rank - 0.6 * bool(place)
+                steps.append(
+                    Adapted(each, score, near / 2, f"from the proof of {lemma.name}", "borrowed", traits)
+                )
+    return steps
+
+
+@functools.lru_cache(maxsize=32)
+def _source(module: str, folders: tuple[str | Path, ...]) -> str:
+    """Nothing if it was installed without its source."""
+    for folder in folders:
+        with suppress(OSError, ValueError):
+            return Path(folder, f"{module.replace('.', '/')}.lean").read_text(encoding="utf-8")
+    return ""
+
+
+def _steps(source: str, name: str) -> list[str]:
+    """The whole proof, then its first steps. A lemma that a macro made has none."""
+    last = re.escape(name.rpartition(".")[2])
+    declared = re.search(
+        rf"\b(?:theorem|lemma) (?:\S+\.)?{last}\s(?:.|\n )*?:=(?![^()\n]*\))((?:.|\n )*)", source
+    )
+    if declared is None:
+        return []
+    tactics = re.match(r"\s*by\b", declared[1])
+    first, _, rest = declared[1][tactics.end() if tactics else 0 :].partition("\n")
+    whole = f"{first.strip()}\n{textwrap.dedent(rest)}".strip()
+    if not tactics:
+        return list(filter(usable, ["exact " + whole.replace("\n", "\n  ")]))
+    parts = re.split(r"\n(?=[^\s|])", whole)[:_STEPS_A_PROOF]
+    return list(filter(usable, dict.fromkeys([whole, *parts])))
