@@ -24,8 +24,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     filter: FilterName = "dpp"
     preset: Literal["default", "paper"] = "default"
     """`paper`: one draw at each node, whole proof states, and the quality and priority of the paper."""
-    k: Count = 8
-    n: Annotated[int, Meta(ge=1, le=4096)] = 224
+    k: Count = 4
+    n: Annotated[int, Meta(ge=1, le=4096)] = 320
     theta: Annotated[float, Meta(gt=0, le=1e6)] = 1.0
     lambda_success: Weight = 0.0
     lambda_time: Weight = 0.0
@@ -59,7 +59,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         return self.preset == "paper"
 
 
-PAPER_DEFAULTS = {"n": 64, "time": 600.0, "tactic_time": 2.0}
+PAPER_DEFAULTS = {"k": 8, "n": 64, "time": 600.0, "tactic_time": 2.0}
 
 # A cloned project must not be able to run code, or to receive the user's key, through its settings.
 _NOT_FROM_PROJECTS = ("trust_remote_code", "lean")

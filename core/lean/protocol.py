@@ -106,7 +106,6 @@ class Hypothesis(Row, frozen=True):
     role: Literal["proof", "data", "function", "type", "instance"]
     head: str
     """The constant at the head of its type, `∀`, `Prop`, or nothing."""
-    type_hash: int
     statement: Statement | None
     constants: tuple[str, ...]
 

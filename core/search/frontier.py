@@ -11,26 +11,28 @@ import numpy as np
 from prover3d.core.generate.types import Critic
 from prover3d.core.lean.types import Outcome, State
 from prover3d.core.search.graph import Edge, Node
-from prover3d.core.select.filters import proofs_a_second
+from prover3d.core.select.filters import log_rate
 from prover3d.core.select.types import Pool
 from prover3d.core.settings import Settings
 
-_STEP = 0.35
+# These weights follow a regression of which draws ended up in proofs.
+_STEP = 0.25
 _DOUBT = 0.45
 """The weight of how unlikely a step was to lead to a proof."""
-_GROWTH = 1.2
-"""For each e-fold growth of the printed goal."""
-_SIBLING = 0.35
+_MODELS_SAY = 0.6
+"""The transition model's share in that doubt. The rest is the generator's."""
+_GROWTH, _SHRINKING = 0.5, 2.0
+"""For each e-fold change in the size of the printed goal."""
+_SIBLING = 0.7
 """For each other goal that a step left and that is still open."""
 _REFUTED = 3.0
-_RETURN = 0.25
-"""For each draw that a goal has had, unless its predictions are revised."""
-_REVISED_RETURN = 0.1
+_RETURN = 1.3
+"""For each e-fold growth in the number of draws that a goal has had."""
 _LEFTOVER = 0.5
 """With no model: the weight of how much worse a goal's best untried candidate is than its best."""
-_PROSPECT = 0.8
+_PROSPECT = 0.4
 """With a model: the weight of how far a goal's next draw falls short of `_GOOD_RATE`."""
-_GOOD_RATE = 8.0
+_GOOD_RATE = 2.3
 """Proofs a second. A goal that has no predictions yet is hoped to be this good."""
 
 
@@ -40,16 +42,14 @@ def edge_cost(node: Node, candidate: int | None, outcome: Outcome, settings: Set
         return 0.0
     if settings.paper:
         return max(0.0, -float(node.pool.logp[candidate]))
+    doubt = 1.5 + node.pool.logp[0] - node.pool.logp[candidate]
     if predictions := node.pool.predictions:
-        doubt = -math.log(
-            max(predictions.promise[candidate], 1e-9) / max(predictions.success[candidate], 1e-9)
-        )
-    else:
-        doubt = 1.5 + node.pool.logp[0] - node.pool.logp[candidate]
+        given = max(predictions.promise[candidate], 1e-9) / max(predictions.success[candidate], 1e-9)
+        doubt = (1 - _MODELS_SAY) * doubt - _MODELS_SAY * math.log(given)
     growth = math.log(max(map(_size, outcome.states), default=1) / _size(node.state))
-    return max(0.1, _STEP + _DOUBT * float(doubt) + _GROWTH * growth) + _REFUTED * _refutes(
-        node.state, outcome
-    )
+    return max(
+        0.1, _STEP + _DOUBT * float(doubt) + (_GROWTH if growth > 0 else _SHRINKING) * growth
+    ) + _REFUTED * _refutes(node.state, outcome)
 
 
 def _refutes(state: State, outcome: Outcome) -> bool:
@@ -68,15 +68,15 @@ def _size(state: State) -> float:
     return 20 + 0.3 * len(context) + len(target)
 
 
-def _shortfall(pool: Pool, draws: int, settings: Settings) -> float:
-    """How poor the best of a goal's untried candidates are."""
+def _surcharge(pool: Pool, draws: int, settings: Settings) -> float:
+    """For how much has failed at a goal, and how poor the best of its untried candidates are."""
     if settings.paper or pool.tried.all():
         return 0.0
+    waiting = _RETURN * math.log1p(draws)
     if pool.predictions is None:
-        return _RETURN * draws + _LEFTOVER * float(pool.logp.max() - pool.logp[~pool.tried].max())
-    best = np.sort(proofs_a_second(pool.predictions)[~pool.tried])[-4:]
-    waiting = (_REVISED_RETURN if pool.predictions.revise else _RETURN) * draws
-    return waiting + _PROSPECT * math.log(_GOOD_RATE / max(float(best.mean()), 1e-9))
+        return waiting + _LEFTOVER * float(pool.logp.max() - pool.logp[~pool.tried].max())
+    best = np.sort(log_rate(pool.logp, pool.predictions)[~pool.tried])[-4:]
+    return waiting + _PROSPECT * (math.log(_GOOD_RATE) - max(float(best.mean()), -20.0))
 
 
 class Frontier:
@@ -112,7 +112,7 @@ class Frontier:
     def update(self, node: Node) -> None:
         """Take in what has run at the node."""
         if node.pool and not node.exhausted:
-            self._surcharges[node] = _shortfall(node.pool, node.draws, self.settings)
+            self._surcharges[node] = _surcharge(node.pool, node.draws, self.settings)
         if not self.stale and node in self._costs:
             self._queue([node])
             self._reach([reached for edge in node.edges for reached in self._through(edge)])

@@ -15,6 +15,7 @@ Indices = NDArray[np.intp]
 
 OVERHEAD = 0.002
 """Seconds that running any tactic costs, beyond its own predicted time."""
+_MODELS_SAY = 0.8
 SHORTLIST = 4
 """Outside the paper's preset, the DPP draws K from the best SHORTLIST × K."""
 _TINY = 1e-300
@@ -37,23 +38,32 @@ def log_quality(pool: Pool, settings: Settings) -> Floats:
     if len(pool.logp) == 0:
         return np.zeros(0)
     quality = (
-        _paper(pool.logp, predictions, settings) if settings.paper else _per_second(predictions, settings)
+        _paper(pool.logp, predictions, settings)
+        if settings.paper
+        else _per_second(pool.logp, predictions, settings)
     )
     if np.isnan(quality).any() or not np.isfinite(predictions.embeddings.sum()):
         raise Prover3DError("A model gave a score that is not a number. Try another --model or --generator.")
     return quality
 
 
-def proofs_a_second(predictions: Predictions) -> Floats:
-    """The chance of leading to a proof, for each second spent."""
-    return predictions.promise / (predictions.seconds + OVERHEAD)
+def log_rate(logp: Floats, predictions: Predictions) -> Floats:
+    """log of the chance of leading to a proof, for each second spent.
+
+    On a project that the model has not seen, its promise alone is overconfident. So the chance is a weighted
+    geometric mean of that and a second opinion: the generator's probability, times the chance of success.
+    """
+    promise, success = np.log(np.maximum([predictions.promise, predictions.success], _TINY))
+    chance = _MODELS_SAY * promise + (1 - _MODELS_SAY) * (logp + success)
+    rate: Floats = chance - np.log(predictions.seconds + OVERHEAD)
+    return rate
 
 
-def _per_second(predictions: Predictions, settings: Settings) -> Floats:
-    rate = np.log(np.maximum(proofs_a_second(predictions), _TINY))
+def _per_second(logp: Floats, predictions: Predictions, settings: Settings) -> Floats:
+    rate = log_rate(logp, predictions)
     success = np.log(np.maximum(predictions.success, _TINY))
     time = np.log(predictions.seconds + OVERHEAD)
-    return (rate + settings.lambda_success * success - settings.lambda_time * time) / settings.theta
+    return 2 * (rate + settings.lambda_success * success - settings.lambda_time * time) / settings.theta
 
 
 def _paper(logp: Floats, predictions: Predictions, settings: Settings) -> Floats:

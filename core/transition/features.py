@@ -172,7 +172,7 @@ class GoalFeatures:
         )
 
     def tactic(self, candidate: Candidate) -> tuple[tuple[int, ...], list[int], list[int], list[int]]:
-        """Bags of its syntax, its arguments and what the generator says of it, then a number for each name."""
+        """Bags of its syntax, its arguments and what the generator says of it, then its names as numbers."""
         parsed = _parse_tactic(candidate.tactic)
         arguments: list[int] = []
         for name in parsed.names:

@@ -96,9 +96,10 @@ class Predictor:
         if not candidates:
             return Predictions(np.zeros((0, 1)), np.zeros(0), np.zeros(0), np.zeros(0))
         parts = self._batches.run(lambda some: self._read(goal, theorem, some), candidates)
-        columns = (None if column[0] is None else torch.cat(column) for column in zip(*parts, strict=True))
-        reading = Reading(*columns)  # type: ignore[arg-type]
-        embeddings = reading.embeddings.double().cpu().numpy()
+        with self._network.threads():
+            columns = [None if each[0] is None else torch.cat(each) for each in zip(*parts, strict=True)]
+            reading = Reading(*columns)  # type: ignore[arg-type]
+            embeddings = reading.embeddings.double().cpu().numpy()
         embeddings /= np.linalg.norm(embeddings, axis=1, keepdims=True)
 
         def revise(rows: Sequence[int], ran: Sequence[Transition]) -> Predictions:

@@ -291,3 +291,11 @@ async def test_the_chances_shown_are_those_of_the_draws_and_follow_the_settings(
         await user.settle()
         assert "by random" in user.screen
         assert goal.chances == pytest.approx([4 / 9] * 9, abs=0.01)
+
+
+async def test_a_search_asked_for_while_lean_loads_starts_when_it_is_ready(explore, opening):
+    async with explore(opening(SWAP, ["exact And.symm"])) as user:
+        user.app.live.action_reload()
+        user.app.live.action_search()
+        assert not user.app.live.ready
+        await user.see("PROVED", patience=30)

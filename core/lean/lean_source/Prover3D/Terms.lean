@@ -111,8 +111,7 @@ def shape (target : Expr) (scrutinees : Array Json := #[]) : MetaM Json := do
     let statement ← if proof then statement lctx type else pure .null
     hypotheses := hypotheses.push <| .arr #[
       decl.index, decl.userName.eraseMacroScopes.toString, visible, role,
-      if type.isProp then "Prop" else headName reduced, type.hash.toNat,
-      statement, names type.getUsedConstants]
+      if type.isProp then "Prop" else headName reduced, statement, names type.getUsedConstants]
   let binders ← forallTelescope target fun xs _ => xs.mapM fun x => do
     let name ← x.fvarId!.getUserName
     return if ← isProof x then "" else name.eraseMacroScopes.toString
