@@ -41,7 +41,7 @@ def tactics_a_second(
             began = time.perf_counter()
             count = sum(len(list(site.run(site.roots[0], MIX, lambda: 10))) for _ in range(rounds))
             ours = count / (time.perf_counter() - began)
-    env = {**toolchain.env, "LEAN_SYSROOT": str(toolchain.lean.parent.parent)}
+    env = {**toolchain.env, "LEAN_SYSROOT": str(toolchain.prefix)}
     with subprocess.Popen([repl], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=env) as peer:
 
         def ask(**request: object) -> dict:

@@ -21,7 +21,7 @@ Answer = TypeVar("Answer")
 _COLUMNS = {
     "● ○": "picked in the latest draw; picked in an earlier one",
     "logp": "the generator's log-probability",
-    "~err ~time": "the model's predictions, made before Lean ran anything",
+    "~err ~time": "the model's predictions, revised after each draw until the tactic runs",
     "P(pick)": "the exact chance of being picked, in the last draw that it was in",
 }
 

@@ -93,9 +93,6 @@ class DojoSite:
         """The state and tactic that first gave each state, by which it is made again after a restart."""
         self.roots = (self._start(),)
 
-    def configure(self, *, whole: bool, repeatable: bool) -> None:
-        """States are whole anyway, and seconds are the only limit that LeanDojo has."""
-
     def statements(self) -> list[tuple[str, str]]:
         raise Prover3DError("LeanDojo does not list the lemmas in scope. Use a model with no retriever.")
 

@@ -27,8 +27,12 @@ class Toolchain:
     """The Lake project."""
 
     @property
+    def prefix(self) -> Path:
+        return self.lean.parent.parent
+
+    @property
     def sources(self) -> Path:
-        return self.lean.parent.parent / "src" / "lean"
+        return self.prefix / "src" / "lean"
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from prover3d.core.select.filters import log_rate
 from prover3d.core.select.types import Pool
 from prover3d.core.settings import Settings
 
-# These weights follow a regression of which draws ended up in proofs.
+# These weights are rounded from regressions of which draws ended up in proofs.
 _STEP = 0.25
 _DOUBT = 0.45
 """The weight of how unlikely a step was to lead to a proof."""
@@ -34,6 +34,8 @@ _PROSPECT = 0.4
 """With a model: the weight of how far a goal's next draw falls short of `_GOOD_RATE`."""
 _GOOD_RATE = 2.3
 """Proofs a second. A goal that has no predictions yet is hoped to be this good."""
+SWEEP_AFTER = 300
+"""The tactics after which every other turn is a sweep's."""
 
 
 def edge_cost(node: Node, candidate: int | None, outcome: Outcome, settings: Settings) -> float:
@@ -47,9 +49,8 @@ def edge_cost(node: Node, candidate: int | None, outcome: Outcome, settings: Set
         given = max(predictions.promise[candidate], 1e-9) / max(predictions.success[candidate], 1e-9)
         doubt = (1 - _MODELS_SAY) * doubt - _MODELS_SAY * math.log(given)
     growth = math.log(max(map(_size, outcome.states), default=1) / _size(node.state))
-    return max(
-        0.1, _STEP + _DOUBT * float(doubt) + (_GROWTH if growth > 0 else _SHRINKING) * growth
-    ) + _REFUTED * _refutes(node.state, outcome)
+    cost = _STEP + _DOUBT * float(doubt) + (_GROWTH if growth > 0 else _SHRINKING) * growth
+    return max(0.1, cost) + _REFUTED * _refutes(node.state, outcome)
 
 
 def _refutes(state: State, outcome: Outcome) -> bool:
@@ -92,12 +93,25 @@ class Frontier:
         self._costs: dict[Node, float] = {}
         self._keys: dict[Node, float] = {}
         self._heap: list[tuple[float, int, Node]] = []
+        self._by_cost: list[tuple[float, int, Node]] = []
         self._order = itertools.count()
+        self._sweeping = False
+
+    def choose(self, tops: Sequence[Node], tactics_run: int) -> Node | None:
+        """The best goal, or on a sweep's turn the cheapest to reach, however poor its candidates look.
+
+        New goals never run out. With no sweep, a good tactic that is misjudged would wait for ever.
+        """
+        best = self.best(tops)
+        self._sweeping = not self._sweeping and tactics_run >= SWEEP_AFTER and self.settings.order == "best"
+        while self._by_cost and self.cost(self._by_cost[0][2]) != self._by_cost[0][0]:
+            heapq.heappop(self._by_cost)
+        return self._by_cost[0][2] if self._sweeping and self._by_cost else best
 
     def best(self, tops: Sequence[Node], besides: Node | None = None) -> Node | None:
         if self.stale or tops != self._tops:
             self.stale, self._tops = False, tops
-            self._costs, self._keys, self._heap = {}, {}, []
+            self._costs, self._keys, self._heap, self._by_cost = {}, {}, [], []
             self._reach([(0.0, top) for top in tops])
         if besides:
             self._keys.pop(besides, None)
@@ -157,3 +171,4 @@ class Frontier:
                 key = self._costs[node] + self._surcharges.get(node, 0.0)
             self._keys[node] = key
             heapq.heappush(self._heap, (key, next(self._order), node))
+            heapq.heappush(self._by_cost, (self._costs[node], next(self._order), node))

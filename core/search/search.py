@@ -84,7 +84,7 @@ class Search:
         with self._working():
             if self._done or self._spent() or any(top.status == "failed" for top in tops):
                 return False
-            if (node := self._frontier.best(tops)) is None:
+            if (node := self._frontier.choose(tops, self._counts["tactics"])) is None:
                 return False
             if stopped := self._glances.due(self._frontier.cost):
                 node, index = stopped
@@ -317,7 +317,7 @@ class Search:
         if node.pool and (node.pool.tried.all() or (self.settings.paper and node.draws and not node.picked)):
             node.exhausted = True
         self._graph.settle(node)
-        if not node.closed or self.settings.explore:
+        if not node.exhausted and (self.settings.explore or not node.closed):
             self._revise(node)
         self._frontier.update(node)
         deadline = self.elapsed + limit

@@ -65,9 +65,8 @@ class CandidatesPane(Rows):
         if state != self._sorted and not (self.held and self.order):
             self._sorted = state
             self._sort()
-        if (
-            drawn := (state, goal and (len(goal.results), goal.predicted), self._queue, self.absence)
-        ) != self._drawn:
+        drawn = state, goal and (len(goal.results), goal.predicted), self._queue, self.absence
+        if drawn != self._drawn:
             self._drawn = drawn
             self.repaint()
         note = ""

@@ -128,7 +128,7 @@ def module_keys(site: LeanSite) -> list[str]:
     toolchain = site.file.toolchain
     folders: list[str | Path] = [
         *toolchain.env.get("LEAN_PATH", "").split(os.pathsep),
-        toolchain.lean.parent.parent / "lib" / "lean",
+        toolchain.prefix / "lib" / "lean",
     ]
     modules = site.ask(list[tuple[str, int]], "modules")
     return [f"{toolchain.githash} {name} {size} {_stamp(name, folders)}" for name, size in modules]

@@ -60,7 +60,7 @@ def test_the_holes_of_a_folder_are_attempted_and_recorded(cli, tmp_path, options
     assert (tmp_path / "A.lean").read_text(encoding="utf-8") == source
 
     other = cli("batch", tmp_path, *options, "-k", "3")
-    assert other.returncode == 2 and "k = 8, not 3" in other.stderr
+    assert other.returncode == 2 and "k = 4, not 3" in other.stderr
     (tmp_path / "A.lean").write_text(source + "\n", encoding="utf-8")
     edited = cli("batch", tmp_path, *options)
     assert edited.returncode == 2 and "A.lean has changed" in edited.stderr

@@ -2,7 +2,7 @@
 
 import pytest
 
-from prover3d.core.search import glances
+from prover3d.core.search import frontier, glances
 from prover3d.core.search.events import Drawn, NodeAdded, Proposed, Ran, Revised
 
 TWINS = "theorem twins (p : Prop) (h : p) : p ∧ p := by\n  sorry\n"
@@ -125,3 +125,11 @@ def test_a_goal_that_became_false_waits_behind_the_others(listed):
     listed.attempt(text, ["exfalso", "rw [Nat.add_zero]"], events.append, max_depth=2)
     goals = {event.node: event.text for event in of(NodeAdded, events)}
     assert [goals[each.node].rpartition("⊢ ")[2] for each in of(Proposed, events)[1:]] == ["a = b", "False"]
+
+
+@pytest.mark.parametrize(("after", "status"), [(10, "proved"), (10**6, "failed")])
+def test_a_sweep_reaches_the_last_candidate_though_new_goals_keep_coming(listed, monkeypatch, after, status):
+    monkeypatch.setattr(frontier, "SWEEP_AFTER", after)
+    text = "theorem t (n : Nat) : n < n + 1 := by\n  sorry\n"
+    steps = [f"have : {number} = {number} := rfl" for number in range(40)]
+    assert listed.attempt(text, [*steps, "omega"], k=2, max_tactics=120).status == status

@@ -83,7 +83,7 @@ def test_another_programs_manifest_is_never_replaced(tmp_path):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        ({"settings": stored_settings(Settings(k=16))}, "k = 8, not 16"),
+        ({"settings": stored_settings(Settings(k=16))}, "k = 4, not 16"),
         ({"selection": Selection(("/A.lean",), sample=3)}, "sample"),
         ({"seeds": (0,)}, "seeds"),
         ({"versions": {"prover3d": "2"}}, "prover3d 1"),
