@@ -86,8 +86,11 @@ def test_promise_speed_and_the_weights_raise_the_default_quality():
 
 def test_the_twin_of_a_success_waits_but_the_twin_of_a_failure_does_not():
     same = {"embeddings": np.eye(2)[[0, 0, 1]], "promise": [0.5] * 3, "seconds": [0.01] * 3}
-    assert draw(make_pool(3, [0], [0], **same), 1).probabilities == pytest.approx([0, 0, 1], abs=1e-4)
-    assert draw(make_pool(3, [0], **same), 1).probabilities == pytest.approx([0, 0.5, 0.5])
+    succeeded, failed = (
+        replace(make_pool(3, [0], given, success=[0.5] * 3, **same), logp=np.zeros(3)) for given in ([0], [])
+    )
+    assert draw(succeeded, 1).probabilities == pytest.approx([0, 0, 1], abs=1e-5)
+    assert draw(failed, 1).probabilities == pytest.approx([0, 0.5, 0.5])
 
 
 @BOTH_PRESETS
