@@ -9,6 +9,7 @@ from prover3d.core.generate.builtin.view import FROM_GOAL, Goal, Local, Sheet, b
 
 _MOST_EVALUATIONS = 20_000
 _MOST_VALUES = 100
+"""Of a variable whose range the hypotheses state."""
 
 
 def propose(goal: Goal, sheet: Sheet) -> None:

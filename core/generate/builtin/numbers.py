@@ -9,7 +9,7 @@ from prover3d.core.generate.builtin.paths import Term, name_of
 from prover3d.core.generate.builtin.view import Goal, Local
 
 MOST_CASES = 40
-"""The most goals that one split on values or remainders may make."""
+"""The most goals that one split on remainders, divisors or a guessed range may make."""
 _SIGNS = {"HAdd.hAdd": "+", "HSub.hSub": "-", "HMul.hMul": "*", "HPow.hPow": "^"}
 _HUGE = 10**9
 _TYPES = ("Nat", "Int")

@@ -27,8 +27,8 @@ def symbols_of(path: str) -> set[str]:
     return {f"{symbol}\t" for symbol in path.split("\t")[:-1] if symbol[0] != "#"} - {STAR}
 
 
-def _stated(lemma: Lemma) -> set[str]:
-    return symbols_of("".join((lemma.statement.conclusion, *lemma.statement.premises)))
+def _stated(lemma: Lemma) -> tuple[Lemma, set[str]]:
+    return lemma, symbols_of("".join((lemma.statement.conclusion, *lemma.statement.premises)))
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class Relevance:
         self._standings: dict[str, Standing] = {}
         self._library = library
         namesakes = [lemma for lemma in library.namesakes(theorem or "") if not lemma.line]
-        near = (*library.local.lemmas, *namesakes)
-        self._in_file = Counter(symbol for lemma in near for symbol in _stated(lemma))
+        near = [_stated(lemma) for lemma in (*library.local.lemmas, *namesakes)]
+        self._in_file = Counter(symbol for _, symbols in near for symbol in symbols)
         self._size = len(near)
         self._weight = functools.cache(self._weight_of)
         self._near = self._weighed(near)
@@ -83,10 +83,9 @@ class Relevance:
     def _weight_of(self, symbol: str) -> float:
         return self._library.rarity(symbol) * math.log(2 + self._size / max(self._in_file[symbol], 1))
 
-    def _weighed(self, lemmas: Iterable[Lemma]) -> _Pool:
-        stated = ((lemma, _stated(lemma)) for lemma in lemmas)
+    def _weighed(self, stated: Iterable[tuple[Lemma, set[str]]]) -> _Pool:
         return {lemma.name: (lemma, own, sum(map(self._weight, sorted(own)))) for lemma, own in stated}
 
     def _imported_with(self, symbol: str) -> _Pool:
         index = self._library.imported
-        return self._weighed(index.lemmas[row] for row in index.rare.get(symbol, ()))
+        return self._weighed(_stated(index.lemmas[row]) for row in index.rare.get(symbol, ()))
