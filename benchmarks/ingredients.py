@@ -33,6 +33,7 @@ SOURCES = {
 PARTS = {
     "Revised predictions": ("", SEARCH + "experience.Experience.revise", None),
     "Short limits first": ("", SEARCH + "glances.Glances.limit", float("inf")),
+    "The sweep": ("", SEARCH + "frontier.sweeps", False),
 }
 
 

@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 from timing import COMMAND, easy_file, timed
 
@@ -67,8 +68,10 @@ def main() -> None:
         toolchain = find_toolchain(folder)
 
         if options.repl:
-            ours, theirs = tactics_a_second(folder, toolchain, options.repl)
-            print(f"API: {ours:.0f} tactics/s, the REPL {theirs:.0f}, ratio {ours / theirs:.1f}")
+            pairs = [tactics_a_second(folder, toolchain, options.repl) for _ in range(3 * runs)]
+            ratios = sorted(round(ours / theirs, 2) for ours, theirs in pairs)
+            ours, theirs = map(median, zip(*pairs, strict=True))
+            print(f"API: {ours:.0f} tactics/s, the REPL {theirs:.0f}, ratio {median(ratios)} of {ratios}")
         timed(*COMMAND, "prove", easy_file(folder, 0, 1))
         for title, file in (
             ("small file", easy_file(folder, 0, 1)),

@@ -66,8 +66,10 @@ class Server:
         while True:
             gpu = max(gpu_status(), key=lambda gpu: gpu.load or 0, default=None)
             text = str(gpu) if gpu else f"no GPU: {no_gpu_reason()}"
-            self._send(Gauges(self._bench.device, text, gpu.load if gpu else None, self._bench.lean_memory()))
-            time.sleep(_GAUGE_SECONDS)
+            device, due = self._bench.device, time.monotonic() + _GAUGE_SECONDS
+            self._send(Gauges(device, text, gpu.load if gpu else None, self._bench.lean_memory()))
+            while time.monotonic() < due and self._bench.device == device:
+                time.sleep(_GAUGE_SECONDS / 10)
 
 
 if __name__ == "__main__":

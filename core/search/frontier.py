@@ -19,7 +19,7 @@ from prover3d.core.settings import Settings
 _STEP = 0.25
 _DOUBT = 0.45
 """The weight of how unlikely a step was to lead to a proof."""
-_MODELS_SAY = 0.6
+_MODELS_DOUBT = 0.6
 """The transition model's share in that doubt. The rest is the generator's."""
 _GROWTH, _SHRINKING = 0.5, 2.0
 """For each e-fold change in the size of the printed goal."""
@@ -47,7 +47,7 @@ def edge_cost(node: Node, candidate: int | None, outcome: Outcome, settings: Set
     doubt = 1.5 + node.pool.logp[0] - node.pool.logp[candidate]
     if predictions := node.pool.predictions:
         given = max(predictions.promise[candidate], 1e-9) / max(predictions.success[candidate], 1e-9)
-        doubt = (1 - _MODELS_SAY) * doubt - _MODELS_SAY * math.log(given)
+        doubt = (1 - _MODELS_DOUBT) * doubt - _MODELS_DOUBT * math.log(given)
     growth = math.log(max(map(_size, outcome.states), default=1) / _size(node.state))
     cost = _STEP + _DOUBT * float(doubt) + (_GROWTH if growth > 0 else _SHRINKING) * growth
     return max(0.1, cost) + _REFUTED * _refutes(node.state, outcome)
@@ -80,6 +80,10 @@ def _surcharge(pool: Pool, draws: int, settings: Settings) -> float:
     return waiting + _PROSPECT * (math.log(_GOOD_RATE) - max(float(best.mean()), -20.0))
 
 
+def sweeps(settings: Settings, tactics_run: int) -> bool:
+    return settings.order == "best" and tactics_run >= SWEEP_AFTER
+
+
 class Frontier:
     """The goals that could still help to prove `tops`. It is rebuilt whenever a status has changed."""
 
@@ -103,7 +107,7 @@ class Frontier:
         New goals never run out. With no sweep, a good tactic that is misjudged would wait for ever.
         """
         best = self.best(tops)
-        self._sweeping = not self._sweeping and tactics_run >= SWEEP_AFTER and self.settings.order == "best"
+        self._sweeping = not self._sweeping and sweeps(self.settings, tactics_run)
         while self._by_cost and self.cost(self._by_cost[0][2]) != self._by_cost[0][0]:
             heapq.heappop(self._by_cost)
         return self._by_cost[0][2] if self._sweeping and self._by_cost else best

@@ -16,6 +16,8 @@ Indices = NDArray[np.intp]
 OVERHEAD = 0.002
 """Seconds that running any tactic costs, beyond its own predicted time."""
 _MODELS_SAY = 0.8
+_SHARPNESS = 2
+"""At θ = 1, quality is the rate to this power, so that the DPP seldom passes over a far better candidate."""
 SHORTLIST = 4
 """Outside the paper's preset, the DPP draws K from the best SHORTLIST × K."""
 _TINY = 1e-300
@@ -63,7 +65,8 @@ def _per_second(logp: Floats, predictions: Predictions, settings: Settings) -> F
     rate = log_rate(logp, predictions)
     success = np.log(np.maximum(predictions.success, _TINY))
     time = np.log(predictions.seconds + OVERHEAD)
-    return 2 * (rate + settings.lambda_success * success - settings.lambda_time * time) / settings.theta
+    tilted = rate + settings.lambda_success * success - settings.lambda_time * time
+    return _SHARPNESS * tilted / settings.theta
 
 
 def _paper(logp: Floats, predictions: Predictions, settings: Settings) -> Floats:

@@ -1,12 +1,14 @@
 """Transition models on disk: a folder with `config.json` and `model.safetensors`."""
 
 from collections.abc import Sequence
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
 import msgspec
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.torch import load_model as load_weights
 from safetensors.torch import save_file, save_model
@@ -101,17 +103,21 @@ class Predictor:
             reading = Reading(*columns)  # type: ignore[arg-type]
             embeddings = reading.embeddings.double().cpu().numpy()
         embeddings /= np.linalg.norm(embeddings, axis=1, keepdims=True)
+        return self._revise(reading, embeddings, (), ())
 
-        def revise(rows: Sequence[int], ran: Sequence[Transition]) -> Predictions:
-            known = np.ones((len(candidates), len(rows)), bool)
-            with torch.inference_mode(), self._network.threads():
-                heads = self._network.revise(reading, np.array(rows, np.int64), label(ran), known)
-                success, promise, seconds = self._network.interpret(heads.float()).double().cpu().numpy()
-            return Predictions(
-                embeddings, success, seconds, promise, None if reading.memory is None else revise
-            )
-
-        return revise((), ())
+    def _revise(
+        self,
+        reading: Reading,
+        embeddings: NDArray[np.float64],
+        rows: Sequence[int],
+        ran: Sequence[Transition],
+    ) -> Predictions:
+        known = np.ones((len(embeddings), len(rows)), bool)
+        with torch.inference_mode(), self._network.threads():
+            heads = self._network.revise(reading, np.array(rows, np.int64), label(ran), known)
+            success, promise, seconds = self._network.interpret(heads.float()).double().cpu().numpy()
+        again = None if reading.memory is None else partial(self._revise, reading, embeddings)
+        return Predictions(embeddings, success, seconds, promise, again)
 
     def _read(self, goal: str, theorem: str | None, candidates: Sequence[Candidate]) -> Reading:
         network = self._network

@@ -21,8 +21,11 @@ _LEMMAS = 5
 _STEPS_A_PROOF = 4
 
 
-def borrow(site: LeanSite, library: Library, scope: Scope, root: Goal) -> list[Adapted]:
+def borrow(site: LeanSite, library: Library, scope: Scope) -> list[Adapted]:
     words = tuple(name_words(site.hole.theorem))
+    if not (akin := library.akin(words)):
+        return []
+    root = Goal(site.shape(site.roots[0]), (), scope.constant)
     ours = symbols_of(root.shape.target)
 
     def likeness(lemma: Lemma) -> float:
@@ -30,7 +33,7 @@ def borrow(site: LeanSite, library: Library, scope: Scope, root: Goal) -> list[A
         shared, every = (sum(map(library.rarity, sorted(some))) for some in (ours & theirs, ours | theirs))
         return shared / max(every, 1.0)
 
-    lemmas = sorted(library.akin(words), key=likeness, reverse=True)[:_LEMMAS]
+    lemmas = sorted(akin, key=likeness, reverse=True)[:_LEMMAS]
     modules = site.ask(list[str], "homes", names=[lemma.name for lemma in lemmas])
     toolchain = site.file.toolchain
     folders = (*filter(None, toolchain.env.get("LEAN_SRC_PATH", "").split(os.pathsep)), toolchain.sources)

@@ -31,8 +31,7 @@ class BuiltinGenerator:
             self._precedents.prepare(site)
             scope = Scope(site, self._library, stock.PROBES)
             self._hole = site, scope, Premises(self._library, scope, site.hole.theorem)
-            root = Goal(site.shape(site.roots[0]), (), scope.constant)
-            self._borrowed = borrow(site, self._library, scope, root)
+            self._borrowed = borrow(site, self._library, scope)
 
     def propose(self, query: Query) -> list[Candidate]:
         if self._hole is None:

@@ -91,6 +91,28 @@ def test_a_step_loses_the_variables_that_it_generalised_and_is_dropped_if_it_nee
     assert "have unusable := f 0" not in found
 
 
+def test_the_proof_of_an_imported_lemma_with_a_like_name_is_borrowed(prover, lean_file):
+    statement = "(m n : Nat) : Nat.lcm m n = Nat.lcm n m := by\n  sorry\n"
+
+    def borrowed(name):
+        found = proposed(prover, lean_file, f"namespace Nat\ntheorem {name} {statement}")
+        return [each.tactic for each in found.values() if each.origin == "from the proof of Nat.lcm_comm"]
+
+    whole, *_ = borrowed("lcm_swap")
+    assert closes(prover, lean_file, f"namespace Nat\nexample {statement}", whole)
+    assert borrowed("unrelated") == []
+
+
+def test_a_tactic_that_closed_one_goal_is_offered_at_the_next(prover, lean_file):
+    file, events = prover.open(lean_file("example (a : Nat) : a ≤ a ∧ a < a + 1 := by\n  sorry\n")), []
+    with prover.search(file, file.holes()[0], events.append) as search:
+        search.run_tactic(0, "constructor")
+        search.run_tactic(1, "exact id (by omega)")
+        search.draw(2)
+    (event,) = (event for event in events if isinstance(event, Proposed))
+    assert "exact id (by omega)" in [each.tactic for each in event.candidates]
+
+
 def test_a_lemma_is_not_spelt_as_the_theorem_itself(prover, lean_file):
     text = "theorem Nat.Mine.lcm_comm (a b : Nat) : lcm a b = lcm b a := by\n  sorry\n"
     found = proposed(prover, lean_file, text)
