@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -230,7 +230,7 @@ class Workbench:
 
     def _find_again(self, document: Document, holes: list[Hole], old: Hole, goals: Place) -> Hole:
         for hole in likely_places(old, holes):
-            with document.enter(hole) as site:
+            with suppress(LoadError), document.enter(hole) as site:
                 if place(hole, [root.text for root in site.roots]) == goals:
                     return hole
         if record := self.journal.earlier.get(goals):

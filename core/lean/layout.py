@@ -9,7 +9,7 @@ _DEEPEST_ALIGNMENT = 24
 _OPENS_BLOCK = re.compile(r"(?:\bby|=>|\bdecreasing_by|\ball_goals)\s*$")
 _TAKES_ONE_TACTIC = re.compile(r"(?:<;>|\|)\s*$")
 _TAKES_ANY_TERM = re.compile(r"(?::=|=>|↦|[,⟨(]|<\||\bfrom|\bexact)\s*$")
-_ENDS_ANY_TERM = re.compile(r"\s*(?:[,⟩)}]|--|$)")
+_ENDS_ANY_TERM = re.compile(r"\s*(?:[,⟩)}\]]|--|$)")
 _NEEDS_ITS_LINE = re.compile(r"^\s|^[·|]|\b(?:by|with|first|try|all_goals|any_goals|repeat)\b|=>|--")
 
 
@@ -38,12 +38,13 @@ def layouts(scripts: Sequence[str], before: str, after: str, *, term: bool, sibl
         if not (_TAKES_ANY_TERM.search(before) and _ENDS_ANY_TERM.match(after)):
             return [place("(by ", ")")]
         return ["by" + below if alone and len(lines) > 1 else place("by "), place("(by ", ")")]
+    operand = _TAKES_ONE_TACTIC.search(before)
+    if siblings and alone and not own_line.strip() and not operand:
+        return [place("· "), place("(", ")")]
     if len(lines) == 1 and ";" not in script:
         return [script, place("(", ")")]
-    if _TAKES_ONE_TACTIC.search(before):
+    if operand:
         return [f"({joined})" if fits else place("(", ")")]
-    if siblings and alone and not own_line.strip():
-        return [place("· "), place("(", ")")]
     if alone and _OPENS_BLOCK.search(own_line) and column > _DEEPEST_ALIGNMENT:
         return [joined if joined and fits and len(lines) <= 2 else below, place("(", ")")]
     return [place(""), place("(", ")")]

@@ -53,12 +53,12 @@ class LeanSite:
         self._whole = self._repeatable = self._excused = False
         self._worker = file.lean.load(file)
         self.entered = self._enter()
+        errors = (each for each in self.entered.complaints if each.is_error)
+        cause = next((f" Line {file.positions.place(each.offset)[0]}: {each.text}" for each in errors), "")
         if not self.entered.roots:
-            errors = [complaint.text for complaint in self.entered.complaints if complaint.is_error]
-            raise LoadError(f"Lean does not reach this hole. {errors[0] if errors else ''}".strip())
+            raise LoadError(f"Lean does not reach this hole.{cause}")
         if any(root.broken for root in self.entered.roots):
-            error = next((complaint.text for complaint in self.entered.complaints if complaint.is_error), "")
-            raise LoadError(f"The goal has an error in it. Mend that first. {error}".strip())
+            raise LoadError(f"The goal has an error in it. Mend that first.{cause}")
         if any(len(root.view.text) > MAX_GOAL_CHARS for root in self.entered.roots):
             raise LoadError(f"The goal is over the limit of {MAX_GOAL_CHARS} characters.")
         self.roots = [_state(root.view) for root in self.entered.roots]

@@ -49,10 +49,11 @@ def judge(report: CheckRow, baseline: Entered, start: int, proof: str) -> Verdic
         dict.fromkeys("sorry" if name == "sorryAx" else name for audit in audits for name in audit.rests_on)
     )
     warnings = [warning for warning in report.complaints if line(warning) is not None]
+    remark = f"Lean warns: {warnings[0].text.splitlines()[0]}" if warnings else ""
     return Verdict(
         "conditional" if rests_on else "proved",
         proof,
-        f"rests on {', '.join(rests_on)}" if rests_on else "",
+        f"rests on {', '.join(rests_on)}" if rests_on else remark,
         rests_on,
         tuple(warning.text for warning in warnings),
         line(warnings[0]) if warnings else None,

@@ -52,8 +52,13 @@ class Polisher:
         return proof
 
     def squeeze(self, proof: Proof) -> Proof:
-        """Spell out each `simp` that leaves goals, which some projects' linters ask for."""
+        """What some linters ask for: no `<;>` for one goal, and `simp only` where goals are left."""
         proof = Proof(proof.tactic, tuple(map(self.squeeze, proof.children)), proof.state, proof.outcome)
+        while " <;> " in proof.tactic:
+            plain = Proof(proof.tactic.replace(" <;> ", "; ", 1), proof.children, None, proof.outcome)
+            if (replayed := self._replay(proof.state, plain)) is None:
+                break
+            proof = replayed
         asking = re.sub(r"\b(simp|simp_all)\b(?! only|\?)", r"\1?", proof.tactic, count=1)
         if proof.children and asking != proof.tactic:
             return self._replay(proof.state, Proof(asking, proof.children, None, proof.outcome)) or proof

@@ -141,3 +141,57 @@ def test_nothing_declared_later_is_in_scope(listed):
     text = "theorem first : 1 < 2 := by\n  sorry\ntheorem later : 1 < 2 := by decide\n"
     assert len(listed.open(text).errors()) == 3
     assert listed.attempt(text, ["exact later"]).status == "failed"
+
+
+BROKEN = """\
+namespace N
+theorem stopped (x : Nat) : x * 1 = x := by
+  rw [no_such_lemma]
+  sorry -- sorry
+theorem unparsed (x : Nat) : (x * 1 = x := by /- sorry -/ admit
+theorem untyped (α : Type) (x : α) : x + 1 = x := by sorry
+theorem unknown (x : Nat) : foo x := sorry
+theorem unneeded (x : Nat) : x = x := by first | rfl | sorry
+theorem half (x : Nat) : x = x := by
+  have : x = x := by sorry
+  have : "sorry" = ] := by sorry
+"""
+
+
+def test_a_hole_behind_an_error_is_listed_and_names_that_error(listed):
+    file = listed.open(BROKEN)
+    listed.offer(["rfl"])
+    results = [listed.prover.attempt(file, hole) for hole in file.holes()]
+    assert [(each.theorem, each.status, re.findall(r"Line (\d+)", each.reason)) for each in results] == [
+        ("N.stopped", "error", ["3"]),
+        ("N.unparsed", "error", ["5"]),
+        ("N.untyped", "error", ["6"]),
+        ("N.unknown", "error", ["7"]),
+        ("N.half", "proved", []),
+        ("N.half", "error", ["11"]),
+    ]
+    assert [hole.theorem for hole in file.holes(5)] == ["N.unparsed"]
+
+
+FOCUS_LINTER = """\
+import Lean
+open Lean Elab
+#eval addLinter { run := fun _ => do
+  for tree in ← getInfoTrees do
+    for info in tree.foldInfo (init := #[]) fun _ info all => all.push info do
+      let .ofTacticInfo step := info | continue
+      let bare := step.stx.getHeadInfo matches .original ..
+        && ![``cdot, ``cdotTk].contains step.stx.getKind
+      if bare && step.goalsBefore.length == 2 && step.goalsAfter.length == 1 then
+        logWarningAt step.stx "Focus on one goal." }
+example (n : Nat) : n = n ∧ 0 ≤ n := by
+  constructor
+"""
+
+
+def test_a_step_beside_other_goals_gets_a_bullet_and_only_its_own_warnings(listed_with):
+    listed = listed_with()
+    bulleted = listed.attempt(FOCUS_LINTER + "  sorry\n  omega\n", ["rfl"])
+    assert (bulleted.proof, bulleted.reason) == ("· rfl", "")
+    inline = listed_with().attempt(FOCUS_LINTER + "  sorry; omega\n", ["rfl"])
+    assert (inline.status, inline.proof, inline.reason) == ("proved", "rfl", "Lean warns: Focus on one goal.")

@@ -4,6 +4,7 @@ import pytest
 
 from prover3d.core.search import frontier, glances
 from prover3d.core.search.events import Drawn, NodeAdded, Proposed, Ran, Revised
+from prover3d.core.search.polish import Polisher, Proof
 
 TWINS = "theorem twins (p : Prop) (h : p) : p ∧ p := by\n  sorry\n"
 LATE = "theorem late (n : Nat) : n < n + 1 := by\n  sorry\n"
@@ -66,6 +67,17 @@ def test_several_goals_get_named_cases(listed):
 def test_a_search_tactic_is_written_as_what_it_found(listed):
     text = "theorem t (a b : Nat) : Nat.gcd a b = Nat.gcd b a := by\n  sorry\n"
     assert by_hand(listed, text, [(0, "exact?")]) == "exact Nat.gcd_comm a b"
+
+
+@pytest.mark.parametrize(
+    ("found", "tidied"),
+    [("symm <;> symm <;> omega", "symm; symm; omega"), ("cases a <;> omega", "cases a <;> omega")],
+)
+def test_a_combinator_is_dropped_only_where_there_is_one_goal(listed, found, tidied):
+    file = listed.open("example (a b : Nat) (h : a = b) : b = a := by sorry")
+    with file.enter(file.holes()[0]) as site:
+        (outcome,) = site.run(site.roots[0], [found], lambda: 10)
+        assert Polisher(site, 10).squeeze(Proof(found, (), site.roots[0], outcome)).tactic == tidied
 
 
 @pytest.mark.parametrize("option", ["", "set_option warningAsError true\n"])

@@ -11,6 +11,9 @@ structure Mark where
   parser : Parser.ModuleParserState
   state : Command.State
 
+def fullName (mark : Mark) (name : Name) : Name :=
+  if (`_root_).isPrefixOf name then name.replacePrefix `_root_ .anonymous else mark.state.scopes.head!.currNamespace ++ name
+
 structure Parsed where
   before : Mark
   input : Parser.InputContext
@@ -24,6 +27,16 @@ def Mark.parse (mark : Mark) (input : Parser.InputContext) : Parsed :=
     { env := mark.state.env, options := scope.opts, currNamespace := scope.currNamespace, openDecls := scope.openDecls }
   let (stx, after, messages) := Parser.parseCommand input context mark.parser {}
   { before := mark, input, stx, after, messages }
+
+/-- Where the command's own text starts. After a syntax error, Lean skips what lies before that. -/
+def Parsed.start (self : Parsed) : String.Pos.Raw := self.stx.getPos?.getD self.after.pos
+
+/-- The name of the last declaration that starts before `pos`. -/
+def Parsed.nameBefore (self : Parsed) (pos : String.Pos.Raw) : Option Name := Id.run do
+  let mut name := none
+  for stx in self.stx.topDown do
+    if stx.isOfKind ``Parser.Command.declId && stx.getPos?.any (· < pos) then name := some (fullName self.before stx[0].getId)
+  return name
 
 def withOptions (state : Command.State) (change : Options → Options) : Command.State :=
   { state with scopes := state.scopes.map fun scope => { scope with opts := change scope.opts } }
@@ -137,6 +150,11 @@ def Document.locate (self : Document) (offset : Nat) : Nat × Mark :=
   | some index => (index, (self.commands[index]?.map (·.parsed.before)).getD self.start)
   | none => (self.commands.size, self.next)
 
+/-- The command to blame for a hole at `pos` in `parsed`: that one, or the broken one whose rest was skipped. -/
+def Document.owner (self : Document) (parsed : Parsed) (pos : String.Pos.Raw) : Parsed :=
+  if parsed.start ≤ pos || !parsed.before.parser.recovering then parsed
+  else (self.commands.map (·.parsed)).findRev? (fun other => other.after.pos ≤ pos && other.messages.hasErrors) |>.getD parsed
+
 /-- Each theorem proved with `by`, as `[name, start, stop]` of its tactics. No proof is elaborated. -/
 def Document.outline (self : Document) : IO (Array Json) := do
   let quick (options : Options) := Elab.async.set options false |>.setBool `debug.proofAsSorry true
@@ -147,9 +165,7 @@ def Document.outline (self : Document) : IO (Array Json) := do
     if Parser.isTerminalCommand parsed.stx then break
     for (name, value) in theoremsIn parsed.stx do
       if let (true, some start, some stop) := (value[1].isOfKind ``Parser.Term.byTactic, value[1][1].getPos?, value.getTailPos?) then
-        let name := if (`_root_).isPrefixOf name then name.replacePrefix `_root_ .anonymous
-          else mark.state.scopes.head!.currNamespace ++ name
-        found := found.push (.arr #[name.toString, start.byteIdx, stop.byteIdx])
+        found := found.push (.arr #[(fullName mark name).toString, start.byteIdx, stop.byteIdx])
     mark := markAfter parsed (← parsed.elaborate (action := Command.elabCommand))
   return found
 

@@ -40,7 +40,8 @@ private def reports (state : Command.State) : IO (Array Json) :=
 private def addElaborator (table : KeyedDeclsAttribute α) (key : Name) (value : α) (env : Environment) : Environment :=
   table.ext.addLocalEntry env { key, declName := key, value, isBuiltin := true }
 
-private def wrap (kind : Name) (stx : Syntax) : Syntax := .node .none kind #[stx]
+/-- The node is marked as synthetic, so that linters do not take it for a tactic that the user wrote. -/
+private def wrap (kind : Name) (stx : Syntax) : Syntax := .node (.fromRef stx) kind #[stx]
 
 /-- Elaborate `stx` in the command's place, on this thread, with the kernel on. -/
 private def elaborateInstead (parsed : Parsed) (stx : Syntax) (extend : Environment → Environment)
@@ -51,10 +52,16 @@ private def elaborateInstead (parsed : Parsed) (stx : Syntax) (extend : Environm
 def isHole (stx : Syntax) : Bool :=
   [``Parser.Term.sorry, ``Parser.Tactic.tacticSorry, ``Parser.Tactic.tacticAdmit].contains stx.getKind
 
+/-- A statement with an error in it may have lost its sort. It is better reported as broken than as data. -/
+private def mayBeProp (type : Expr) : MetaM Bool := do
+  return (← isProp type) || (← instantiateMVars type).isSyntheticSorry
+
 structure Visit where
   found : Array Found
   complaints : Array Json
   trees : Array InfoTree
+
+def Visit.hasErrors (self : Visit) : Bool := self.complaints.any fun row => row.getArrVal? 1 matches .ok (.bool true)
 
 /-- Find the holes that Lean reaches in a command. -/
 def visit (parsed : Parsed) : IO Visit := do
@@ -66,7 +73,7 @@ def visit (parsed : Parsed) : IO Visit := do
     seen.modify (·.push { range, kind, declaration, capture })
   let onTactic : Tactic.Tactic := fun stx => do
     let goal ← Tactic.getMainGoal
-    if ← goal.withContext do isProp (← goal.getType) then
+    if ← goal.withContext do mayBeProp (← goal.getType) then
       note stx[0] (if stx[0].isOfKind ``Parser.Term.sorry then "term" else "tactic") <| some {
         core := ← readThe Core.Context, «meta» := ← readThe Meta.Context, term := ← readThe Term.Context
         coreState := ← getThe Core.State, metaState := ← getThe Meta.State, termState := ← getThe Term.State
@@ -76,7 +83,7 @@ def visit (parsed : Parsed) : IO Visit := do
   -- A term hole is entered as the `by` block that will take its place, which Lean runs late.
   let onTerm : Term.TermElab := fun stx type? => do
     Term.tryPostponeIfNoneOrMVar type?
-    if ← type?.elim (pure false) (isProp ·) then
+    if ← type?.elim (pure false) (mayBeProp ·) then
       Term.elabTerm (← `(by $(⟨wrap `prover3d.tactic stx[0]⟩):tactic)) type?
     else
       note stx[0] "data" none
@@ -92,6 +99,20 @@ def visit (parsed : Parsed) : IO Visit := do
     found := (← reports state).filterMap fun index => index.getNat?.toOption >>= (seen[·]?)
     complaints := ← complaints parsed.input.fileMap state.messages state.snapshotTasks
     trees := state.infoState.trees.toArray }
+
+/-- Each `sorry` and `admit` from the start of `parsed` to `stop`, even in text that the parser gave up on. -/
+def holeTokens (parsed : Parsed) (stop : String.Pos.Raw) : Array Syntax.Range := Id.run do
+  let (input, env) := (parsed.input, parsed.before.state.env)
+  let lex (pos : String.Pos.Raw) := (Parser.andthenFn Parser.whitespace (Parser.tokenFn [])).run
+    input { env, options := {} } (Parser.getTokenTable env) ((Parser.mkParserState input.inputString).setPos pos)
+  let mut (pos, found) := (parsed.before.parser.pos, #[])
+  while pos < stop do
+    let state := lex pos
+    pos := if state.hasError then pos.next input.inputString else state.pos
+    if let (false, some range) := (state.hasError, (state.stxStack.extract 0 1)[0]?.bind (·.getRange?)) then
+      if range.start < stop && ["sorry", "admit"].contains (range.start.extract input.inputString range.stop) then
+        found := found.push range
+  return found
 
 /-- The goal as it reads once the rest of the proof has assigned its metavariables, if it has any. -/
 def Visit.settled (self : Visit) (capture : Capture) : IO (Option String) := do

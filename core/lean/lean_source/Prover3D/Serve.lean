@@ -104,10 +104,19 @@ private def holes : WorkerM Json := do
   let mut rows := #[]
   for parsed in commands do
     let inRange := parsed.stx.getRange?.any fun range => start ≤ range.stop.byteIdx && range.start.byteIdx ≤ stop
+    let mut (found, broken) := (#[], parsed.messages.hasErrors)
     if inRange && (parsed.stx.find? isHole).isSome then
-      for hole in (← visitCommand parsed).found do
-        let name := hole.declaration.map privateToUserName |>.filter fun name => !name.components.contains `_example
-        rows := rows.push (.arr #[hole.range.start.byteIdx, hole.range.stop.byteIdx, hole.kind, toJson (name.map toString)])
+      let visit ← visitCommand parsed
+      (found, broken) := (visit.found, visit.hasErrors)
+    -- A hole that an error keeps Lean from is listed too, so that the user hears why it stays.
+    for range in holeTokens parsed (if broken then parsed.after.pos else parsed.start) do
+      let wanted := (inRange && parsed.start ≤ range.start) || (start ≤ range.start.byteIdx && range.start.byteIdx ≤ stop)
+      if wanted && !found.any (·.range == range) then
+        let declaration := (document.owner parsed range.start).nameBefore range.start
+        found := found.push { range, kind := "tactic", declaration, capture := none }
+    for hole in found do
+      let name := hole.declaration.map privateToUserName |>.filter fun name => !name.components.contains `_example
+      rows := rows.push (.arr #[hole.range.start.byteIdx, hole.range.stop.byteIdx, hole.kind, toJson (name.map toString)])
   return .arr rows
 
 /-- The command around the request's range, with `text` in the range's place. -/
@@ -133,11 +142,14 @@ private def enter : WorkerM Json := do
     let root ← Root.new roots.size capture
     let (view, broken) ← root.run! do
       let closed ← closeGoal capture.goal
-      return (← site.intern root [capture.goal] [closed], closed.hasSyntheticSorry)
+      let lacksInstance ← (← getMVars closed).anyM fun mvar => return (← mvar.withContext do isClass? (← mvar.getType)).isSome
+      return (← site.intern root [capture.goal] [closed], closed.hasSyntheticSorry || (visit.hasErrors && lacksInstance))
     roots := roots.push (.arr #[view, broken, capture.siblings, toJson (← visit.settled capture), capture.core.currNamespace.toString])
   -- Earlier proofs must not take the search's time.
   discard (IO.wait parsed.before.state.env.checked)
-  return .arr #[.arr roots, .arr visit.complaints, (parsed.stx.getPos?.getD 0).byteIdx, parsed.after.pos.byteIdx, index]
+  let complaints ← if parsed.start ≤ range.start then pure visit.complaints
+    else complaints parsed.input.fileMap ((← document).owner parsed range.start).messages #[]
+  return .arr #[.arr roots, .arr complaints, parsed.start.byteIdx, parsed.after.pos.byteIdx, index]
 
 private def run : WorkerM Json := do
   let (site, node) := (← site, ← node (← field "state"))
