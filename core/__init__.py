@@ -10,11 +10,11 @@ if TYPE_CHECKING:
     from prover3d.core.lean.writing import write_proofs
     from prover3d.core.prover import Prover
     from prover3d.core.select.types import Draw, Filter, Pool
-    from prover3d.core.settings import Settings
+    from prover3d.core.settings import Settings, resolve_settings
 
 __all__ = [
     "Candidate", "Draw", "Filter", "Generator", "Pool", "Prover", "Prover3DError", "Query", "Settings",
-    "prove_in_order", "write_proofs",
+    "prove_in_order", "resolve_settings", "write_proofs",
 ]  # fmt: skip
 _MODULES = ("errors", "settings", "generate.types", "select.types", "prover", "filling", "lean.writing")
 

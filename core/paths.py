@@ -19,3 +19,9 @@ def data_dir() -> Path:
 def config_dir() -> Path:
     """The user's preferences."""
     return Path(os.environ.get("PROVER3D_CONFIG") or platformdirs.user_config_dir("prover3d"))
+
+
+def model_folder(name: str | None) -> Path:
+    """A transition model's folder, as `--model` or `--from` gives it."""
+    shipped = Path(__file__).parent / "transition" / "weights"
+    return shipped if name is None or name == "shipped" else Path(name).expanduser()

@@ -20,7 +20,7 @@ from prover3d.core.search.events import Event, Result, Started
 from prover3d.core.search.search import Parts, Search
 from prover3d.core.select.filters import make_filter
 from prover3d.core.select.types import Filter
-from prover3d.core.settings import Settings
+from prover3d.core.settings import Settings, checked
 from prover3d.core.transition.types import TransitionModel
 
 _INDEX_PATIENCE = 20.0
@@ -39,7 +39,7 @@ class Prover:
         interactive: bool = False,
     ) -> None:
         """For an `interactive` user, the search does not wait long for the first index of large imports."""
-        self.settings = settings = settings or Settings()
+        self.settings = settings = checked(settings or Settings())
         self._lean = Lean(settings, notify)
         patience = _INDEX_PATIENCE if interactive and not settings.max_tactics else None
         generators = (
@@ -83,7 +83,7 @@ class Prover:
         settings: Settings | None = None,
     ) -> Iterator[Search]:
         """Stand at a hole, ready to step. `settings` may change anything but the models and Lean."""
-        settings, emit = settings or self.settings, on_event or (lambda _: None)
+        settings, emit = checked(settings or self.settings), on_event or (lambda _: None)
         with document.enter(hole) as site:
             if isinstance(site, LeanSite):
                 site.configure(whole=settings.paper, repeatable=settings.max_tactics is not None)

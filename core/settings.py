@@ -72,6 +72,11 @@ def resolve_settings(flags: Mapping[str, Any], near: Path | None = None) -> Sett
     return _convert((PAPER_DEFAULTS if given.get("preset") == "paper" else {}) | given, "Bad option")
 
 
+def checked(settings: Settings) -> Settings:
+    """A `Settings` that a program made has not been through the checks of one that was read."""
+    return _convert(msgspec.structs.asdict(settings), "Bad setting")
+
+
 def _project_settings(near: Path | None) -> dict[str, Any]:
     folders = (near.resolve(), *near.resolve().parents) if near else ()
     file = next((file for folder in folders if (file := folder / "prover3d.toml").is_file()), None)
@@ -79,7 +84,7 @@ def _project_settings(near: Path | None) -> dict[str, Any]:
         return {}
     values = _read(file)
     refused = [name for name in _NOT_FROM_PROJECTS if name in values]
-    refused += [spec for spec in values.get("generator", ()) if spec.startswith("server:")]
+    refused += [spec for spec in values.get("generator", ()) if spec.startswith(("server:", "py:"))]
     if refused:
         raise Prover3DError(
             f"{file} may not set {refused[0]}. Give it as an option, or in {config_dir() / 'config.toml'}."

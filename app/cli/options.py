@@ -13,7 +13,12 @@ _SEARCH, _LIMITS, _MODELS, _LEAN = "Search", "Limits", "Models", "Lean"
 
 # setting: (type, placeholder, panel, help)
 _OPTIONS: dict[str, tuple[Any, str | None, str, str]] = {
-    "generator": (list[str], "SPEC", _SEARCH, "builtin, hf:MODEL, server:URL or list:FILE. Repeat to pool."),
+    "generator": (
+        list[str],
+        "SPEC",
+        _SEARCH,
+        "builtin, hf:MODEL, server:URL, list:FILE or py:MODULE:CLASS. Repeat to pool.",
+    ),
     "filter": (str, "NAME", _SEARCH, "dpp, quality, topk, random or none."),
     "preset": (str, "NAME", _SEARCH, "'paper' is the paper's algorithm and settings."),
     "k": (int, "N", _SEARCH, "Tactics run in one draw."),

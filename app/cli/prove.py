@@ -12,7 +12,7 @@ import typer
 from prover3d.app.cli.console import notice
 from prover3d.app.cli.options import with_search_options
 from prover3d.app.cli.places import place
-from prover3d.app.text import visible
+from prover3d.app.text import count, visible
 from prover3d.core.errors import Prover3DError
 from prover3d.core.settings import resolve_settings
 
@@ -45,7 +45,8 @@ def prove(
         if not any(holes for _, holes in work):
             names = ", ".join(map(str, wanted))
             raise Prover3DError(f"There is no hole in {names}. Write `sorry` where a proof is wanted.")
-        done = [_prove_file(prover, file, holes, write, conditional, json) for file, holes in work]
+        written: set[str] = set()
+        done = [_prove_file(prover, file, holes, written, write, conditional, json) for file, holes in work]
     raise typer.Exit(0 if all(done) else 1)
 
 
@@ -75,8 +76,15 @@ def _holes(file: LeanFile, lines: list[int | None]) -> list[Hole]:
 
 
 def _prove_file(
-    prover: Prover, file: LeanFile, holes: list[Hole], write: bool, conditional: bool, json: bool
+    prover: Prover,
+    file: LeanFile,
+    holes: list[Hole],
+    written: set[str],
+    write: bool,
+    conditional: bool,
+    json: bool,
 ) -> bool:
+    """`written` gathers the theorems that got a proof, which later files still import without it."""
     from prover3d.core.filling import prove_in_order
     from prover3d.core.lean.writing import write_proofs
 
@@ -86,11 +94,14 @@ def _prove_file(
             if kept and result.proof:
                 proofs[hole] = result.proof
             _show(file, hole, result, json)
+            if stale := sorted(written.intersection(result.rests_on)):
+                notice(f"The new proof of {stale[0]} is not built yet. Run `lake build`, then this again.")
     finally:
         # An interruption keeps the proofs that were found before it.
         if write and proofs:
             write_proofs(file, proofs)
-            notice(f"Wrote {len(proofs)} of {len(holes)} proofs to {file.path}")
+            written.update(hole.theorem for hole in proofs if hole.theorem)
+            notice(f"Filled {len(proofs)} of {count(len(holes), 'hole')} in {file.path}")
     return len(proofs) == len(holes)
 
 
@@ -105,7 +116,7 @@ def _show(file: LeanFile, hole: Hole, result: Result, json: bool) -> None:
         return
     console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
     head = f"{hole.file}:{hole.line}:{hole.column}: {hole.theorem or 'example'}: {result.status}"
-    head += f" ({result.seconds:.2f} s, {result.tactics_run} tactics)" + (
+    head += f" ({result.seconds:.2f} s, {count(result.tactics_run, 'tactic')})" + (
         f": {result.reason}" if result.reason else ""
     )
     console.print(visible(head), style="bold")

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from prover3d.app.cli.console import notice
+from prover3d.app.text import count
 
 if TYPE_CHECKING:
     from prover3d.core.transition.training import Progress, Report
@@ -98,10 +99,14 @@ def _progress() -> Iterator[Callable[[Progress], None]]:
 
 def _summary(report: Report) -> str:
     lines = [
-        f"{part:<28}{count:,} transitions in {report.groups[part]:,} {report.split}(s)"
-        for part, count in report.transitions.items()
+        f"{part:<28}{count(number, 'transition')} in {count(report.groups[part], report.split)}"
+        for part, number in report.transitions.items()
     ]
-    lines += [
-        f"{name:<28}{'n/a' if value is None else f'{value:.4g}'}" for name, value in report.metrics.items()
-    ]
+    for name, value in report.metrics.items():
+        before = f"before: {_figure(report.before[name])}" if report.before else ""
+        lines.append(f"{name:<28}{_figure(value):<12}{before}".rstrip())
     return "\n".join(lines)
+
+
+def _figure(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:.4g}"

@@ -61,7 +61,8 @@ def filters_by_k(runs: Sequence[Summary]) -> Table | None:
     ks = sorted({k for _, k in cells if k is not None})
     most = " / pass@k over all attempts" if any(len(run.seeds) > 1 for run in runs) else ""
     rows = [[str(k), *(cell(name, k) for name in filters)] for k in ks]
-    return Table("Filters by K", ["K", *filters], rows, f"pass@1{most}. The filter none has no K.")
+    remark = " The filter none has no K." if "none" in filters else ""
+    return Table("Filters by K", ["K", *filters], rows, f"pass@1{most}.{remark}")
 
 
 def differing(first: Summary, second: Summary) -> set[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from textual import events
 from textual.binding import Binding
 
+from prover3d.app.text import count
 from prover3d.app.tui import words
 from prover3d.app.tui.lines import Line, Span, joined, spread, width
 from prover3d.app.tui.widgets import Bar
@@ -42,8 +43,8 @@ class Headline(Bar):
         time = f" {words.clock(attempt.clock)} of {words.clock(attempt.settings.time).replace('.0s', 's')}"
         parts = [
             [*state, (time, "")],
-            [(f"{words.count(len(attempt.goals), 'goal')}, {attempt.open_goals:,} open", "")],
-            [(words.count(attempt.tactics, "tactic"), "")],
+            [(f"{count(len(attempt.goals), 'goal')}, {attempt.open_goals:,} open", "")],
+            [(count(attempt.tactics, "tactic"), "")],
             [(f"seed {attempt.settings.seed}", "muted")],
         ]
         while len(parts) > 1 and width(where) + width(joined(parts)) + 2 > self.size.width:
@@ -85,7 +86,7 @@ class Status(Bar):
             ]
             if gauges and gauges.lean_memory is not None:
                 lean.append((f"{gauges.lean_memory >> 20:,} MiB, ", ""))
-            lean.append((words.count(attempt.restarts, "restart"), "warn" if attempt.restarts else ""))
+            lean.append((count(attempt.restarts, "restart"), "warn" if attempt.restarts else ""))
         if attempt and attempt.generate_seconds is not None and attempt.filter_seconds is not None:
             latency = [("generate ", "muted"), (words.duration(attempt.generate_seconds), "")]
             latency += [(", filter ", "muted"), (words.duration(attempt.filter_seconds), "")]

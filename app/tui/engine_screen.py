@@ -4,6 +4,7 @@ import time
 from collections import deque
 from pathlib import Path
 
+from prover3d.app.text import count
 from prover3d.app.tui import words
 from prover3d.app.tui.bars import badge, ending
 from prover3d.app.tui.dialogs import Confirmation
@@ -252,4 +253,4 @@ def standing(attempt: Attempt) -> Span:
     if attempt.verdict and attempt.checked_proof is not None:
         sign, role = words.status(attempt.verdict.status)
         return f"{sign}, not written", role
-    return f"○ {words.count(attempt.tactics, 'tactic')} run", "main"
+    return f"○ {count(attempt.tactics, 'tactic')} run", "main"

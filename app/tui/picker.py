@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Input
 
-from prover3d.app.tui import words
+from prover3d.app.text import count
 from prover3d.app.tui.bars import Keys
 from prover3d.app.tui.lines import Line, Span, fit, flat, width
 from prover3d.app.tui.prompt import LeanInput
@@ -43,7 +43,7 @@ class Table(Rows, Generic[Value]):
         self.matching = [choice for choice, text in rows if all(word in text for word in wanted)]
         self.set_rows(len(self.matching), cursor)
         self.reveal()
-        self.set_note(f"{len(self.matching):,} of {words.count(len(self.choices), 'row')}")
+        self.set_note(f"{len(self.matching):,} of {count(len(self.choices), 'row')}")
 
     def when_empty(self) -> str:
         return "Nothing matches." if self.choices else self._absence

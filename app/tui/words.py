@@ -15,10 +15,6 @@ SIGNS: dict[str, Span] = {
 _FAILURES = {"unchanged": "no change", "timeout": "time-out"}
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 0.00095:
         return f"{seconds * 1000:.1f}ms"

@@ -1,5 +1,6 @@
 """Several generators as one: their scores on one scale, and the slow ones on a thread of their own."""
 
+import itertools
 import math
 import re
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import numpy as np
 
+from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.types import Candidate, Generator, Query
 from prover3d.core.lean.types import Site
 
@@ -18,7 +20,7 @@ class GeneratorPool:
         self._fast = [generator for generator in generators if not generator.slow]
         self._slow = [generator for generator in generators if generator.slow]
         self._thread = ThreadPoolExecutor(1)
-        self._pending: dict[str, Future[list[Sequence[Candidate]]]] = {}
+        self._pending: dict[str, Future[list[list[Candidate]]]] = {}
         self.slow = bool(self._slow)
 
     def prepare(self, site: Site) -> None:
@@ -29,17 +31,20 @@ class GeneratorPool:
 
     def prefetch(self, query: Query) -> None:
         if self.slow and query.state.key not in self._pending:
-            work = self._thread.submit(lambda: [generator.propose(query) for generator in self._slow])
+            work = self._thread.submit(lambda: [list(each.propose(query)) for each in self._slow])
             self._pending[query.state.key] = work
 
     def propose(self, query: Query, limit: float | None) -> tuple[tuple[Candidate, ...], int] | None:
         """Distinct candidates, likeliest first, and how many were generated. None after `limit` seconds."""
         self.prefetch(query)
-        lists = [generator.propose(query) for generator in self._fast]
+        lists = [list(each.propose(query)) for each in self._fast]
         if self.slow:
             if not wait([self._pending[query.state.key]], limit).done:
                 return None
             lists += self._pending.pop(query.state.key).result()
+        for candidate in itertools.chain(*lists):
+            if not (isinstance(candidate, Candidate) and math.isfinite(candidate.logp)):
+                raise Prover3DError(f"A generator gave {candidate!r}. Give a Candidate with a finite logp.")
         merged: dict[str, Candidate] = {}
         for candidates in filter(None, lists):
             # Pooled generators each get an equal share of the probability. One alone keeps its own scores.

@@ -180,9 +180,8 @@ class ServerGenerator:
         if response.status != 200:
             failure = _BadRequest if response.status in (400, 422, 500) else Prover3DError
             said = self._scrubbed(response.data.decode(errors="replace"))
-            raise failure(
-                f"{url} answered {response.status}: {said}. Check the address and the model's name."
-            )
+            model = "the model's name" if body else "name the model after a # in it"
+            raise failure(f"{url} answered {response.status}: {said}. Check the address, and {model}.")
         try:
             return msgspec.json.decode(response.data, type=kind)
         except msgspec.DecodeError as error:

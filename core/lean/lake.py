@@ -102,8 +102,9 @@ class Lake:
                 "Correct the import, or add the file."
             )
         if missing or done.returncode == _OUT_OF_DATE:
+            stale = re.findall(r"^- ([^\s:]+)", done.stderr, re.MULTILINE)
             raise LoadError(
-                f"The imports of {file.name} are not built, or are out of date. {self._remedy(own)}"
+                f"The imports of {file.name} are not built, or are out of date. {self._remedy(own, stale)}"
             )
         raise self._failure(done, workspace)
 
@@ -166,11 +167,16 @@ class Lake:
             f"Lake cannot load {self.root}. Mend it until `lake build` works there.\n{said[-1500:]}"
         )
 
-    def _remedy(self, modules: Sequence[str] = ()) -> str:
+    def _remedy(self, modules: Sequence[str] = (), stale: Sequence[str] = ()) -> str:
+        """`stale` is what Lake would build first. Mathlib's cache is no help with the user's files."""
         build = " ".join(["lake build", *modules]) if len(modules) <= 8 else "lake build"
         names = [entry.name for entry in _read_manifest(self.root / _MANIFEST).packages]
         uses_mathlib = "mathlib" in names or (self.root / "Mathlib.lean").is_file()
-        return f"Run {'`lake exe cache get`, then ' if uses_mathlib else ''}`{build}` in {self.root}."
+        cached = uses_mathlib and not (stale and all(map(self._is_the_users, stale)))
+        return f"Run {'`lake exe cache get`, then ' if cached else ''}`{build}` in {self.root}."
+
+    def _is_the_users(self, module: str) -> bool:
+        return not module.startswith("Mathlib") and (self.root / f"{module.replace('.', '/')}.lean").is_file()
 
 
 def _read_manifest(file: Path) -> _Manifest:

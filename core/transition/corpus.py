@@ -80,8 +80,8 @@ class Corpus:
         """By a hash of the names, so that every architecture and seed is tested on the same groups."""
         if len(self.groups) < 3:
             raise Prover3DError(
-                f"The records have {len(self.groups)} {self.unit}(s), and training needs 3: one each to "
-                "learn from, calibrate on and test on. Record more attempts."
+                f"Training needs 3 {self.unit}s, one each to learn from, calibrate on and test on, "
+                f"and the records have {len(self.groups)}. Record more attempts."
             )
         group = self.group_of[self.goal_of]
         sizes = np.bincount(group, self.labels["ran"]) / self.labels["ran"].sum()

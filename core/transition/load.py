@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 
 import msgspec
@@ -16,6 +15,7 @@ from safetensors.torch import save_file, save_model
 from prover3d.core.devices import Batches, choose_device, moved
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.types import Candidate
+from prover3d.core.paths import model_folder
 from prover3d.core.transition.batch import Batch, label
 from prover3d.core.transition.light import LightNetwork
 from prover3d.core.transition.network import LightConfig, Network, Reading, T5Config
@@ -33,13 +33,9 @@ class _Stored(_Version):
     network: LightConfig | T5Config
 
 
-def shipped_folder() -> Path:
-    return Path(str(files("prover3d.core.transition") / "weights"))
-
-
 def load_model(folder: str | None, device: str) -> TransitionModel:
     """The model that `prover3d train` left in `folder`, or the shipped one."""
-    network = load_network(shipped_folder() if folder is None else Path(folder).expanduser())
+    network = load_network(model_folder(folder))
     if not network.predicts:
         raise Prover3DError(
             f"{folder} is an autoencoder, which predicts nothing. Give --model another variant."

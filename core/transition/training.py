@@ -1,5 +1,6 @@
 """The one training loop: encode, split, fit, calibrate, test, save."""
 
+import copy
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -14,11 +15,12 @@ from msgspec import Struct
 
 from prover3d.core.devices import choose_device, memory_errors
 from prover3d.core.errors import Prover3DError
+from prover3d.core.paths import model_folder
 from prover3d.core.transition.batch import Indices
 from prover3d.core.transition.checkpoint import CHECKPOINT, restore_checkpoint, save_checkpoint
 from prover3d.core.transition.corpus import Corpus, Unit, build_corpus
 from prover3d.core.transition.light import LightNetwork
-from prover3d.core.transition.load import CONFIG, load_network, save_network, shipped_folder, write_json
+from prover3d.core.transition.load import CONFIG, load_network, save_network, write_json
 from prover3d.core.transition.metrics import Metrics, calibrate, evaluate
 from prover3d.core.transition.network import LightConfig, Network, Variant
 from prover3d.core.transition.types import Expansion
@@ -55,6 +57,8 @@ class Report(Struct, frozen=True):
     groups: dict[str, int]
     steps: int
     metrics: Metrics
+    before: Metrics | None = None
+    """Those of the model that training went on from, on the same rows."""
 
 
 class Progress(Struct, frozen=True):
@@ -109,7 +113,7 @@ def _starting_network(plan: Plan) -> Network:
     if plan.start is not None:
         if plan.variant != "light" or plan.t5:
             raise Prover3DError("--from decides the architecture. Leave out --variant and --t5.")
-        network = load_network(shipped_folder() if plan.start == "shipped" else Path(plan.start).expanduser())
+        network = load_network(model_folder(plan.start))
         network.recipe = network.recipe._replace(rate=network.recipe.rate / 4)
         return network
     if plan.variant == "light":
@@ -125,15 +129,20 @@ def _run(
     network: Network, corpus: Corpus, out: Path, plan: Plan, on_progress: Callable[[Progress], None]
 ) -> Report:
     split = corpus.split()
+    rng = np.random.default_rng(0)  # Not the plan's seed: all runs are tested on the same rows.
+    limit = plan.test_limit or (1_000_000 if network.small else 20_000)
+    calibration, test = (_some_goals(corpus, rows, limit, rng) for rows in (split.calibration, split.test))
+
+    def measure() -> Metrics:
+        return evaluate(network.eval(), corpus, test, plan.decoded, copy.deepcopy(rng))
+
+    before = measure() if plan.start else None
     network.adapt(corpus, split.train)
     network.longest.clamp_(min=max(float(corpus.labels["seconds"][split.train].max()), 1e-3))
     steps = _fit(network, corpus, split.train, out / CHECKPOINT, plan, on_progress)
 
     on_progress(Progress("Testing"))
     network.eval()
-    rng = np.random.default_rng(0)  # Not the plan's seed: all runs are tested on the same rows.
-    limit = plan.test_limit or (1_000_000 if network.small else 20_000)
-    calibration, test = (_some_goals(corpus, rows, limit, rng) for rows in (split.calibration, split.test))
     if network.predicts:
         calibrate(network, corpus, calibration)
     parts = {"train": split.train, "calibration": calibration, "test": corpus.ran(test)}
@@ -144,7 +153,8 @@ def _run(
         transitions={name: len(rows) for name, rows in parts.items()},
         groups={name: len(np.unique(corpus.group_of[corpus.goal_of[rows]])) for name, rows in parts.items()},
         steps=steps,
-        metrics=evaluate(network, corpus, test, plan.decoded, rng),
+        metrics=measure(),
+        before=before,
     )
 
 

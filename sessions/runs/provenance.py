@@ -4,13 +4,15 @@ import hashlib
 import platform
 import re
 from collections.abc import Container
-from importlib import metadata, resources
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from prover3d.core.generate.factory import own_generator
 from prover3d.core.lean.toolchain import Toolchain
+from prover3d.core.paths import model_folder
 from prover3d.core.settings import Settings
 
 _PACKAGES = ("prover3d", "numpy", "torch", "transformers", "ray", "lean-dojo")
@@ -45,12 +47,12 @@ def stored_settings(settings: Settings) -> dict[str, Any]:
 
 
 def model_hashes(settings: Settings, skip: Container[str] = ()) -> dict[str, str]:
-    """A SHA-256 for each model and tactic list on disk, and the commit for one from the Hugging Face Hub."""
-    shipped = str(resources.files("prover3d.core.transition") / "weights")
-    places = {"the transition model": settings.model or shipped}
+    """A SHA-256 for each model, tactic list and module on disk, and the commit for a model from the Hub."""
+    places = {"the transition model": str(model_folder(settings.model))}
     places |= {
         spec: spec.partition(":")[2] for spec in settings.generator if spec.startswith(("hf:", "list:"))
     }
+    places |= {spec: own_generator(spec)[1] for spec in settings.generator if spec.startswith("py:")}
     places |= {name: name for name in (settings.retriever, settings.critic) if name}
     return {
         name: digest for name, place in places.items() if name not in skip and (digest := _identify(place))

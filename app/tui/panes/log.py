@@ -2,6 +2,7 @@
 
 from msgspec.structs import asdict
 
+from prover3d.app.text import count
 from prover3d.app.tui import words
 from prover3d.app.tui.lines import Line, tactic
 from prover3d.app.tui.selection import Selection
@@ -47,6 +48,6 @@ def _describe(event: events.Event, before: Settings) -> Line:
         case events.Restarted():
             return [(f"Lean restarted in {words.duration(event.seconds)}: {event.reason}", "warn")]
         case events.Finished(result=result):
-            after = f" after {words.count(result.tactics_run, 'tactic')}"
+            after = f" after {count(result.tactics_run, 'tactic')}"
             return [words.status(result.status), (f"{after}: {result.reason}".removesuffix(": "), "")]
     return []

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from prover3d.app.tui import words
+from prover3d.app.text import count
 from prover3d.app.tui.lines import Line, tactic
 from prover3d.app.tui.selection import Selection
 from prover3d.app.tui.widgets import Page
@@ -29,7 +29,7 @@ class ScriptPane(Page):
             lines += [[], *([(f" {line}", "warn")] for line in verdict.reason.split("\n"))]
         self.set_lines(lines)
         state = _VERDICTS[verdict.status] if verdict else "not checked"
-        self.set_note(f"{words.count(left, 'goal')} left, {state}" if left else state)
+        self.set_note(f"{count(left, 'goal')} left, {state}" if left else state)
 
 
 def _upright(proof: str, column: int) -> str:

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
+from prover3d.app.text import count
 from prover3d.app.tui import keys, words
 from prover3d.app.tui.lines import Line, Span, lean, spread, styled, tactic
 from prover3d.app.tui.outline import Item, Outline, Row, above, goal_item, step_item
@@ -153,7 +154,7 @@ def _label(attempt: Attempt, item: Item) -> Line:
     if item.kind == "failures":
         return [(f"{len(item.goal.failures)} failed", "muted")]
     if item.kind == "others":
-        return [(words.count(len(item.goal.steps) - 1, "other step"), "muted")]
+        return [(count(len(item.goal.steps) - 1, "other step"), "muted")]
     if item.step is None or (item.kind == "merge" and len(item.step.children) > 1):
         if item.goal.depth == 0 and len(attempt.roots) == 1 and attempt.hole.theorem:
             return [(attempt.hole.theorem, "bold")]

@@ -1,6 +1,7 @@
 """`prover3d prove`, as a user runs it."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -89,8 +90,46 @@ def test_a_project_gives_its_options_dependencies_and_settings(cli, lean_file, l
     subprocess.run(lake, cwd=path.parent, env=toolchain.env, check=True, capture_output=True)
     rows = [json.loads(line) for line in cli("prove", path, "--json", "--write").stdout.splitlines()]
     assert rows[0]["status"] == "proved" and "ours" in rows[0]["proof"]
-    assert [row["status"] for row in rows[1:]] in ([], ["error"])
+    assert [row["status"] for row in rows[1:]] == ["error"]
     assert path.read_text().endswith(implicit)
+
+
+def test_a_proof_that_waits_for_a_build_says_so(cli, lean_file, listed, only):
+    lean_file('name = "demo"\n[[lean_lib]]\nname = "Demo"\n', "project/lakefile.toml")
+    first = lean_file(EASY, "project/Demo/A.lean")
+    second = lean_file("import Demo.A\ntheorem b (m : Nat) : m ≤ m + 1 := sorry\n", "project/Demo/B.lean")
+    toolchain = listed.open("").toolchain
+    lake = [toolchain.lean.with_name("lake"), "build", "Demo.A"]
+    subprocess.run(lake, cwd=first.parents[1], env=toolchain.env, check=True, capture_output=True)
+    done = cli("prove", first, second, "--write", *only("exact Nat.le_succ n", "exact easy m"))
+    assert done.returncode == 1 and "The new proof of easy is not built yet" in done.stderr
+
+
+MINE = """\
+from prover3d.core import Candidate
+
+class Mine:
+    slow = False
+    def prepare(self, site): pass
+    def propose(self, query): return [Candidate("exact id (by omega)", -1.0)]
+"""
+
+
+def test_a_class_of_ones_own_is_a_generator_but_a_project_cannot_name_it(cli, lean_file, tmp_path):
+    module, path = lean_file(MINE, "code/mine.py"), lean_file(EASY)
+    env = os.environ | {"PYTHONPATH": str(module.parent), "PYTHONDONTWRITEBYTECODE": "1"}
+    options = ["--filter", "topk", "--generator", "py:mine:Mine"]
+    assert "+  exact id (by omega)" in cli("prove", path, *options, env=env).stdout
+    batch = ["batch", path, "--headless", "--out", tmp_path / "run", *options]
+    assert cli(*batch, env=env).returncode == 0
+    assert json.loads((tmp_path / "run" / "results.jsonl").read_text())["proof"] == "exact id (by omega)"
+    module.write_text(MINE.replace("omega", "simp"))
+    assert "py:mine:Mine" in (changed := cli(*batch, env=env)).stderr and changed.returncode == 2
+
+    assert "PYTHONPATH" in cli("prove", path, *options).stderr
+    assert "is no generator" in cli("prove", path, "--generator", "py:mine:Candidate", env=env).stderr
+    lean_file('generator = ["py:mine:Mine"]\n', "prover3d.toml")
+    assert "may not set py:mine:Mine" in cli("prove", path, env=env).stderr
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

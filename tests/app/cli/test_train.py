@@ -1,3 +1,7 @@
+import json
+
+import pytest
+
 from prover3d.core.generate.types import Candidate
 from prover3d.core.lean.types import Hole
 from prover3d.core.search.events import NodeAdded, Proposed, Ran, Started
@@ -17,9 +21,14 @@ def test_train_turns_records_into_a_model(cli, tmp_path):
             write(Ran(0, 0, 0, 0, "omega", "error", 0.01, (), "no", (), False))
             write(Ran(0, 1, 0, 1, "rfl", "solved", 0.01, (), "", (), False))
     done = cli("train", str(tmp_path / "run"), "--out", str(tmp_path / "model"), "--epochs", "80")
-    assert done.returncode == 0 and "theorem(s)" in done.stdout and "calibration_error" in done.stdout
+    assert done.returncode == 0 and " theorems" in done.stdout and "calibration_error" in done.stdout
     omega, rfl = load_model(str(tmp_path / "model"), "cpu").predict("⊢ 1 < 2", None, CANDIDATES).success
-    assert omega < 0.2 and rfl > 0.8
+    assert omega < 0.2 and rfl > 0.8 and "before" not in done.stdout
+
+    done = cli("train", tmp_path / "run", "--out", tmp_path / "more", "--from", tmp_path / "model")
+    first, second = (json.loads((tmp_path / name / "metrics.json").read_text()) for name in ("model", "more"))
+    assert second["before"]["brier"] == pytest.approx(first["metrics"]["brier"], abs=1e-3)
+    assert second["before"] != second["metrics"] and "before: " in done.stdout
 
 
 def test_train_without_records_says_how_to_make_some(cli, tmp_path):

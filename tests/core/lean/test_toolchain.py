@@ -163,6 +163,12 @@ def test_dependencies_are_never_fetched_or_moved_to_another_revision(tmp_path, r
     fetched = root / ".lake/packages/mathlib"
     assert find_toolchain(fetched / "M.lean").root == root
     assert setup_of(fetched / "M.lean").module == "M"
+    with (root / "lakefile.toml").open("a") as lakefile:
+        lakefile.write('\n[[lean_lib]]\nname = "Own"\n')
+    (root / "Own.lean").touch()
+    for name, remedy in [("Own", "Run `lake build Own`"), ("M", "Run `lake exe cache get`, then")]:
+        with pytest.raises(LoadError, match=remedy):
+            setup_of(root / "Use.lean", f"import {name}")
     git(fetched, "commit", "--allow-empty", "-m", "Second")
     refused("not at the revision")
     shutil.rmtree(fetched)
