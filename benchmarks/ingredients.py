@@ -31,6 +31,7 @@ SOURCES = {
     "Stock tactics": ("a stock", RULES + "stock.propose", None),
 }
 PARTS = {
+    "Nothing, as a control": ("", SEARCH + "search.Search.cancel", None),
     "Revised predictions": ("", SEARCH + "experience.Experience.revise", None),
     "Short limits first": ("", SEARCH + "glances.Glances.limit", float("inf")),
     "The sweep": ("", SEARCH + "frontier.sweeps", False),
