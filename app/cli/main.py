@@ -27,6 +27,8 @@ for command in (tui, prove, batch, report, train, doctor):
 def main() -> None:
     # Our matrices are tiny, and more threads would only take cores from Lean.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Lean's signs must get through whatever the locale.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         cli()

@@ -41,6 +41,11 @@ def test_without_write_a_proof_is_a_diff_and_the_file_stays(cli, lean_file, only
     assert path.read_text() == EASY + FALSE
 
 
+def test_the_diff_is_utf8_whatever_the_locale(cli, lean_file, only):
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "n ≤ n + 1" in cli("prove", lean_file(EASY), *only("omega"), env=env, encoding="utf-8").stdout
+
+
 def test_json_has_one_object_a_hole_and_an_open_hole_gives_status_1(cli, lean_file, only):
     path = lean_file(f'#eval IO.println "noise"\n{EASY}{FALSE}')
     done = cli("prove", path, "--json", "--write", *only("omega"))

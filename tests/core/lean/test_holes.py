@@ -171,6 +171,8 @@ def test_a_hole_behind_an_error_is_listed_and_names_that_error(listed):
         ("N.half", "error", ["11"]),
     ]
     assert [hole.theorem for hole in file.holes(5)] == ["N.unparsed"]
+    tabbed = listed.attempt("example : True := by\n\tsorry\t\n", ["trivial"])
+    assert tabbed.status == "error" and "tabs" in tabbed.reason
 
 
 FOCUS_LINTER = """\

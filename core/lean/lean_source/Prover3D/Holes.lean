@@ -108,8 +108,9 @@ def holeTokens (parsed : Parsed) (stop : String.Pos.Raw) : Array Syntax.Range :=
   let mut (pos, found) := (parsed.before.parser.pos, #[])
   while pos < stop do
     let state := lex pos
-    pos := if state.hasError then pos.next input.inputString else state.pos
-    if let (false, some range) := (state.hasError, (state.stxStack.extract 0 1)[0]?.bind (·.getRange?)) then
+    let token := (state.stxStack.extract 0 state.stxStack.size).findSome? (·.getRange?)
+    pos := token.elim (state.pos.next input.inputString) (·.stop)
+    if let some range := token then
       if range.start < stop && ["sorry", "admit"].contains (range.start.extract input.inputString range.stop) then
         found := found.push range
   return found
