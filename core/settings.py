@@ -63,6 +63,7 @@ PAPER_DEFAULTS = {"k": 8, "n": 64, "time": 600.0, "tactic_time": 2.0}
 
 # A cloned project must not be able to run code, or to receive the user's key, through its settings.
 _NOT_FROM_PROJECTS = ("trust_remote_code", "lean")
+_PLACES = ("model", "critic", "retriever", "lean")
 
 
 def resolve_settings(flags: Mapping[str, Any], near: Path | None = None) -> Settings:
@@ -101,6 +102,16 @@ def _read(file: Path) -> dict[str, Any]:
         raise Prover3DError(f"Cannot read {file}: {error}") from None
     values = {name.replace("-", "_"): value for name, value in table.items()}
     _convert(values, f"Bad setting in {file}")
+
+    def beside(name: str) -> str:
+        """Other names are those of the Hub, of the shipped model or of a program on PATH."""
+        return str(path) if (path := file.parent / name).exists() else name
+
+    values |= {key: beside(values[key]) for key in _PLACES if key in values}
+    for at, spec in enumerate(values.get("generator", ())):
+        kind, _, name = spec.partition(":")
+        if kind in ("list", "hf"):
+            values["generator"][at] = f"{kind}:{beside(name)}"
     return values
 
 

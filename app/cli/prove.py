@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -38,7 +39,9 @@ def prove(
     from prover3d.core.prover import Prover
 
     wanted = _group(targets)
-    with Prover(resolve_settings(flags, next(iter(wanted))), notice, interactive=True) as prover:
+    settings = resolve_settings(flags, next(iter(wanted)))
+    # Whatever a generator prints must not land among the results.
+    with redirect_stdout(sys.stderr), Prover(settings, notice, interactive=True) as prover:
         # All are opened first: writing one file makes Lake refuse another that imports it.
         files = [prover.open(path) for path in wanted]
         work = [(file, _holes(file, wanted[file.path])) for file in files]
@@ -69,9 +72,7 @@ def _holes(file: LeanFile, lines: list[int | None]) -> list[Hole]:
     ordered = sorted(chosen, key=lambda hole: (hole.line, hole.column))
     for hole in ordered:
         if hole.kind == "data":
-            notice(
-                f"{hole.file}:{hole.line}:{hole.column}: this `sorry` stands for data, so it is left alone"
-            )
+            notice(f"{hole.file}:{hole.line}:{hole.column}: left alone: it is data, or its type is unknown")
     return [hole for hole in ordered if hole.kind != "data"]
 
 
@@ -111,10 +112,9 @@ def _show(file: LeanFile, hole: Hole, result: Result, json: bool) -> None:
     from prover3d.core.lean.writing import diff
 
     if json:
-        sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
-        sys.stdout.flush()
+        print(msgspec.json.encode(result).decode(), file=sys.__stdout__, flush=True)
         return
-    console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+    console = Console(file=sys.__stdout__, markup=False, emoji=False, highlight=False, soft_wrap=True)
     head = f"{hole.file}:{hole.line}:{hole.column}: {hole.theorem or 'example'}: {result.status}"
     head += f" ({result.seconds:.2f} s, {count(result.tactics_run, 'tactic')})" + (
         f": {result.reason}" if result.reason else ""

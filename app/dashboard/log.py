@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import timedelta
 
 from prover3d.app.cli.console import notice
+from prover3d.app.text import count
 from prover3d.sessions.runs.folder import Row
 from prover3d.sessions.runs.watch import Cell, Watcher
 
@@ -24,7 +25,7 @@ class Tally(Watcher):
         self._resumed_at = self.statuses.total()
         folder = cells[0].folder.parent if cells[0].name else cells[0].folder
         stored = f", {self._resumed_at} of them already stored" if self._resumed_at else ""
-        self.notice(f"Run in {folder}: {self.total} attempt{'s' * (self.total != 1)}{stored}")
+        self.notice(f"Run in {folder}: {count(self.total, 'attempt')}{stored}")
 
     @property
     def total(self) -> int:
@@ -39,7 +40,7 @@ class Tally(Watcher):
         done = statuses.total()
         parts = [f"{done:>{len(str(self.total))}}/{self.total} done", f"{statuses['proved']} proved"]
         if errors := statuses["error"]:
-            parts.append(f"{errors} error{'s' * (errors != 1)}")
+            parts.append(count(errors, "error"))
         if done > self._resumed_at:
             left = (time.monotonic() - self._began) / (done - self._resumed_at) * (self.total - done)
             parts.append(f"{timedelta(seconds=round(left))} left")

@@ -79,9 +79,7 @@ class EngineScreen(AttemptScreen):
             self.engine.send(command)
             self._stale = True
         else:
-            self.tell(
-                "There is no goal. Press ctrl+r to reload." if self.stranded else "Lean is still loading."
-            )
+            self.tell("There is no goal. Press o or ctrl+r." if self.stranded else "Lean is still loading.")
 
     @property
     def _node(self) -> int:
@@ -166,7 +164,9 @@ class EngineScreen(AttemptScreen):
         lines: list[Line] = [
             [(line, "bad" if report.failed else "good")] for line in report.reason.split("\n")
         ]
-        self.deck.goal.tell(*lines, [], [("E edits the file, ctrl+r loads it again, q quits.", "muted")])
+        self.deck.goal.tell(
+            *lines, [], [("o lists the holes, E edits the file, ctrl+r reloads, q quits.", "muted")]
+        )
 
     def _react(self, attempt: Attempt, event: Ran | Finished | Restarted) -> None:
         self.worked_on = self.record

@@ -1,10 +1,7 @@
 """Generators by their `--generator` spec. Each is imported only when asked for."""
 
-import inspect
-import pkgutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import cast
 
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.types import Critic, Generator
@@ -32,20 +29,10 @@ def make_generator(
 
             return ServerGenerator(url, settings, notify)
         case ["py", _]:
-            return own_generator(spec)[0]()
+            from prover3d.core.generate.own import OwnGenerator
+
+            return OwnGenerator(spec)
     raise Prover3DError("A --generator is builtin, hf:MODEL, server:URL, list:FILE or py:MODULE:CLASS.")
-
-
-def own_generator(spec: str) -> tuple[Callable[[], Generator], str]:
-    """The class that `py:MODULE:CLASS` names, and the file that it is written in."""
-    try:
-        found = pkgutil.resolve_name(spec.removeprefix("py:"))
-        file = inspect.getfile(found)
-    except (ImportError, AttributeError, ValueError, TypeError, SyntaxError) as error:
-        raise Prover3DError(f"Cannot import {spec}: {error}. Is the module's folder in PYTHONPATH?") from None
-    if not (inspect.isclass(found) and hasattr(found, "prepare") and hasattr(found, "propose")):
-        raise Prover3DError(f"{spec} is no generator. Name a class with `slow`, `prepare` and `propose`.")
-    return cast("Callable[[], Generator]", found), file
 
 
 def make_critic(settings: Settings) -> Critic | None:

@@ -65,6 +65,8 @@ class Entered(Row, frozen=True):
     start: int
     stop: int
     commands_before: int
+    inherited: list[str]
+    """The unproved lemmas and axioms behind what the command names before the hole."""
 
 
 class RunRow(Row, frozen=True):

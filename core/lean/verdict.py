@@ -49,11 +49,16 @@ def judge(report: CheckRow, baseline: Entered, start: int, proof: str) -> Verdic
         dict.fromkeys("sorry" if name == "sorryAx" else name for audit in audits for name in audit.rests_on)
     )
     warnings = [warning for warning in report.complaints if line(warning) is not None]
-    remark = f"Lean warns: {warnings[0].text.splitlines()[0]}" if warnings else ""
+    remarks = [f"rests on {', '.join(rests_on)}"] if rests_on else []
+    if inherited := [name for name in dict.fromkeys(baseline.inherited) if name not in rests_on]:
+        remarks.append(f"the text before this hole rests on {', '.join(inherited)}")
+    errors = [error for error in report.complaints if error.is_error]
+    for opening, complaints in ("the declaration still has an error", errors), ("Lean warns", warnings):
+        remarks += [f"{opening}: {each.text.splitlines()[0]}" for each in complaints[:1]]
     return Verdict(
         "conditional" if rests_on else "proved",
         proof,
-        f"rests on {', '.join(rests_on)}" if rests_on else remark,
+        "; ".join(remarks),
         rests_on,
         tuple(warning.text for warning in warnings),
         line(warnings[0]) if warnings else None,

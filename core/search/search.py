@@ -23,7 +23,7 @@ from prover3d.core.search.frontier import Frontier, edge_cost
 from prover3d.core.search.glances import Glances
 from prover3d.core.search.graph import Graph, Node
 from prover3d.core.search.summary import rounded, summarise
-from prover3d.core.select.types import Filter, Pool
+from prover3d.core.select.types import Filter, Pool, checked_draw
 from prover3d.core.settings import Settings
 from prover3d.core.transition.types import TransitionModel
 
@@ -238,7 +238,7 @@ class Search:
         if (pool := self._propose(node, limit)) is None or not node.candidates:
             return
         start = self.elapsed
-        draw = self._filter.draw(pool, self.settings.k, self._rng)
+        draw = checked_draw(self._filter.draw(pool, self.settings.k, self._rng), pool)
         node.picked, end = draw.picked, self.elapsed
         self._seconds["filter"] += end - start
         self._emit(events.Drawn(end, node.id, draw.picked, draw.probabilities.round(6).tolist(), end - start))

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from prover3d.core.errors import Prover3DError
 from prover3d.core.transition.types import Predictions
 
 
@@ -24,6 +25,18 @@ class Draw:
     picked: tuple[int, ...]
     """Indices of untried candidates, in the order in which to run them."""
     probabilities: NDArray[np.float64]  # (N,), each candidate's chance of being in such a draw
+
+
+def checked_draw(draw: object, pool: Pool) -> Draw:
+    """A filter may be the user's own."""
+    if not (isinstance(draw, Draw) and isinstance(draw.picked, tuple)):
+        raise Prover3DError("A filter must return a Draw, with a tuple of indices as `picked`.")
+    if not (isinstance(draw.probabilities, np.ndarray) and draw.probabilities.shape == pool.logp.shape):
+        raise Prover3DError("A filter must give an array with one probability for each candidate.")
+    untried = {index for index in draw.picked if index in range(len(pool.tried)) and not pool.tried[index]}
+    if len(untried) != len(draw.picked):
+        raise Prover3DError(f"A filter picked {draw.picked}. It must pick distinct, untried candidates.")
+    return Draw(tuple(map(int, draw.picked)), draw.probabilities)
 
 
 class Filter(Protocol):

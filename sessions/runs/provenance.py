@@ -1,6 +1,7 @@
 """The versions and hashes that say what a run was made with."""
 
 import hashlib
+import inspect
 import platform
 import re
 from collections.abc import Container
@@ -10,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from prover3d.core.generate.factory import own_generator
+from prover3d.core.generate.own import own_class
 from prover3d.core.lean.toolchain import Toolchain
 from prover3d.core.paths import model_folder
 from prover3d.core.settings import Settings
@@ -52,7 +53,9 @@ def model_hashes(settings: Settings, skip: Container[str] = ()) -> dict[str, str
     places |= {
         spec: spec.partition(":")[2] for spec in settings.generator if spec.startswith(("hf:", "list:"))
     }
-    places |= {spec: own_generator(spec)[1] for spec in settings.generator if spec.startswith("py:")}
+    places |= {
+        spec: inspect.getfile(own_class(spec)) for spec in settings.generator if spec.startswith("py:")
+    }
     places |= {name: name for name in (settings.retriever, settings.critic) if name}
     return {
         name: digest for name, place in places.items() if name not in skip and (digest := _identify(place))

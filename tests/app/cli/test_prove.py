@@ -115,7 +115,7 @@ from prover3d.core import Candidate
 
 class Mine:
     slow = False
-    def prepare(self, site): pass
+    def prepare(self, site): print("noise")
     def propose(self, query): return [Candidate("exact id (by omega)", -1.0)]
 """
 
@@ -124,12 +124,17 @@ def test_a_class_of_ones_own_is_a_generator_but_a_project_cannot_name_it(cli, le
     module, path = lean_file(MINE, "code/mine.py"), lean_file(EASY)
     env = os.environ | {"PYTHONPATH": str(module.parent), "PYTHONDONTWRITEBYTECODE": "1"}
     options = ["--filter", "topk", "--generator", "py:mine:Mine"]
-    assert "+  exact id (by omega)" in cli("prove", path, *options, env=env).stdout
+    assert (
+        json.loads(cli("prove", path, "--json", *options, env=env).stdout)["proof"] == "exact id (by omega)"
+    )
     batch = ["batch", path, "--headless", "--out", tmp_path / "run", *options]
     assert cli(*batch, env=env).returncode == 0
     assert json.loads((tmp_path / "run" / "results.jsonl").read_text())["proof"] == "exact id (by omega)"
     module.write_text(MINE.replace("omega", "simp"))
     assert "py:mine:Mine" in (changed := cli(*batch, env=env)).stderr and changed.returncode == 2
+    module.write_text(MINE.replace('print("noise")', "{}['lost']"))
+    broken = cli("batch", path, "--headless", *options, env=env)
+    assert broken.returncode == 2 and "KeyError: 'lost'" in broken.stderr
 
     assert "PYTHONPATH" in cli("prove", path, *options).stderr
     assert "is no generator" in cli("prove", path, "--generator", "py:mine:Candidate", env=env).stderr

@@ -43,6 +43,28 @@ def test_conditional_names_what_the_proof_rests_on(listed, name, culprit):
     assert culprit in result.rests_on[0] and culprit in result.reason
 
 
+@pytest.mark.parametrize(
+    ("before", "step", "remark"),
+    [
+        ("theorem l : False := sorry", "have := l", "the text before this hole rests on l"),
+        ("axiom oracle : False", "have := oracle", "the text before this hole rests on oracle"),
+        (
+            "",
+            "have := (t n).elim (C := False)",
+            "the declaration still has an error: fail to show termination",
+        ),
+        ("theorem l : False := sorry", "have : False := sorry", ""),
+    ],
+)
+def test_a_proof_from_a_doubtful_hypothesis_says_so(listed, before, step, remark):
+    result = listed.attempt(
+        f"{before}\ntheorem t (n : Nat) : False := by\n  {step}\n  sorry\n", ["assumption"]
+    )
+    assert (
+        result.status == "proved" and result.reason.startswith(remark) and bool(result.reason) == bool(remark)
+    )
+
+
 def test_the_search_goes_on_past_a_conditional_proof(listed):
     text = "theorem draft (n : Nat) : n < n + 1 := sorry\ntheorem t (n : Nat) : n < n + 1 := by\n  sorry\n"
     result = listed.attempt(text, ["exact draft n", "omega"], k=1)

@@ -171,6 +171,8 @@ def test_a_hole_behind_an_error_is_listed_and_names_that_error(listed):
         ("N.half", "error", ["11"]),
     ]
     assert [hole.theorem for hole in file.holes(5)] == ["N.unparsed"]
+    late = "example : True ∧ True := by\n  constructor\n  · exact nope\n  rw [Nat.add_comm]\n  sorry\n"
+    assert "Line 4" in listed.attempt(late, ["trivial"]).reason
     tabbed = listed.attempt("example : True := by\n\tsorry\t\n", ["trivial"])
     assert tabbed.status == "error" and "tabs" in tabbed.reason
 

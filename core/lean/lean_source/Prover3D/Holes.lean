@@ -100,6 +100,13 @@ def visit (parsed : Parsed) : IO Visit := do
     complaints := ← complaints parsed.input.fileMap state.messages state.snapshotTasks
     trees := state.infoState.trees.toArray }
 
+/-- The constants that the command names before `pos`. -/
+def Visit.named (self : Visit) (pos : String.Pos.Raw) : NameSet :=
+  self.trees.foldl (init := {}) fun names tree => tree.foldInfo (init := names) fun _ info names =>
+    match info with
+    | .ofTermInfo { expr := .const name _, stx, .. } => if stx.getPos?.any (· < pos) then names.insert name else names
+    | _ => names
+
 /-- Each `sorry` and `admit` from the start of `parsed` to `stop`, even in text that the parser gave up on. -/
 def holeTokens (parsed : Parsed) (stop : String.Pos.Raw) : Array Syntax.Range := Id.run do
   let (input, env) := (parsed.input, parsed.before.state.env)

@@ -137,19 +137,22 @@ private def enter : WorkerM Json := do
   let auditor := { before := parsed.before.state.env, allowed := .ofArray allowed, cache := ← IO.mkRef {} }
   let site : Site := { auditor, nodes := ← IO.mkRef #[], known := ← IO.mkRef {} }
   (← worker).site.set site
-  let mut roots := #[]
+  let mut (roots, inherited) := (#[], #[])
   for capture in visit.found.filter (·.range == range) |>.filterMap (·.capture) do
     let root ← Root.new roots.size capture
     let (view, broken) ← root.run! do
       let closed ← closeGoal capture.goal
       let lacksInstance ← (← getMVars closed).anyM fun mvar => return (← mvar.withContext do isClass? (← mvar.getType)).isSome
       return (← site.intern root [capture.goal] [closed], closed.hasSyntheticSorry || (visit.hasErrors && lacksInstance))
+    if roots.isEmpty then
+      let named := (visit.named range.start).toArray.filter auditor.before.contains
+      inherited ← root.run! (named.flatMapM (auditor.culprits default ·))
     roots := roots.push (.arr #[view, broken, capture.siblings, toJson (← visit.settled capture), capture.core.currNamespace.toString])
   -- Earlier proofs must not take the search's time.
   discard (IO.wait parsed.before.state.env.checked)
   let complaints ← if parsed.start ≤ range.start then pure visit.complaints
     else complaints parsed.input.fileMap ((← document).owner parsed range.start).messages #[]
-  return .arr #[.arr roots, .arr complaints, parsed.start.byteIdx, parsed.after.pos.byteIdx, index]
+  return .arr #[.arr roots, .arr complaints, parsed.start.byteIdx, parsed.after.pos.byteIdx, index, names (inherited.map privateToUserName)]
 
 private def run : WorkerM Json := do
   let (site, node) := (← site, ← node (← field "state"))
