@@ -55,7 +55,7 @@ class LeanSite:
         self.entered = self._enter()
         # Lean gets over some errors, so the one to blame is the last before the hole.
         errors = [each for each in self.entered.complaints if each.is_error]
-        errors.sort(key=lambda each: (each.offset >= self._start, abs(each.offset - self._start)))
+        errors.sort(key=lambda each: (each.offset > self._start, abs(each.offset - self._start)))
         cause = "".join(f" Line {file.positions.place(each.offset)[0]}: {each.text}" for each in errors[:1])
         if not self.entered.roots:
             raise LoadError(f"Lean does not reach this hole.{cause}")

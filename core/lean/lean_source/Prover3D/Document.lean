@@ -152,7 +152,7 @@ def Document.locate (self : Document) (offset : Nat) : Nat × Mark :=
 
 /-- The command to blame for a hole at `pos` in `parsed`: that one, or the broken one whose rest was skipped. -/
 def Document.owner (self : Document) (parsed : Parsed) (pos : String.Pos.Raw) : Parsed :=
-  if parsed.start ≤ pos || !parsed.before.parser.recovering then parsed
+  if parsed.start < pos || !parsed.before.parser.recovering then parsed
   else (self.commands.map (·.parsed)).findRev? (fun other => other.after.pos ≤ pos && other.messages.hasErrors) |>.getD parsed
 
 /-- Each theorem proved with `by`, as `[name, start, stop]` of its tactics. No proof is elaborated. -/

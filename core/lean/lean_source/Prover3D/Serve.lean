@@ -150,7 +150,7 @@ private def enter : WorkerM Json := do
     roots := roots.push (.arr #[view, broken, capture.siblings, toJson (← visit.settled capture), capture.core.currNamespace.toString])
   -- Earlier proofs must not take the search's time.
   discard (IO.wait parsed.before.state.env.checked)
-  let complaints ← if parsed.start ≤ range.start then pure visit.complaints
+  let complaints ← if parsed.start < range.start then pure visit.complaints
     else complaints parsed.input.fileMap ((← document).owner parsed range.start).messages #[]
   return .arr #[.arr roots, .arr complaints, parsed.start.byteIdx, parsed.after.pos.byteIdx, index, names (inherited.map privateToUserName)]
 
