@@ -219,14 +219,16 @@ class Workbench:
         if not proofs:
             raise LoadError(f"{path} has no hole. Write `sorry` where a proof should go.")
         if written:
-            return self._enter(next((hole for hole in proofs if hole.line >= written.line), proofs[0]))
+            return self._enter(
+                _first_sound(document, sorted(proofs, key=lambda hole: hole.line < written.line))
+            )
         if self._at:
             return self._enter(self._find_again(document, proofs, *self._at))
-        if line is not None and not (
-            proofs := [hole for hole in document.holes(line) if hole.kind != "data"]
-        ):
+        if line is None:
+            return self._enter(_first_sound(document, proofs))
+        if not (proofs := [hole for hole in document.holes(line) if hole.kind != "data"]):
             raise LoadError(f"The declaration at {path}:{line} has no hole. Press o to choose one.")
-        self._enter(_nearest(proofs, line or 0))
+        self._enter(_nearest(proofs, line))
 
     def _find_again(self, document: Document, holes: list[Hole], old: Hole, goals: Place) -> Hole:
         for hole in likely_places(old, holes):
@@ -272,6 +274,14 @@ class Workbench:
         self._search = None
         self._attempt.close()
         self.journal.close()
+
+
+def _first_sound(document: Document, holes: list[Hole]) -> Hole:
+    """If errors are in the way of all, the first, so that its error is shown."""
+    for hole in holes:
+        with suppress(LoadError), document.enter(hole):
+            return hole
+    return holes[0]
 
 
 def _nearest(holes: list[Hole], line: int) -> Hole:

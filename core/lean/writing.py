@@ -41,7 +41,7 @@ def write_proofs(document: Document, proofs: Mapping[Hole, str]) -> None:
                 os.fsync(file.fileno())
             _copy_ownership(target, draft)
             if target.read_bytes() != document.raw.encode():
-                raise Prover3DError(f"{document.path} changed on disk meanwhile, so it was not written.")
+                raise Prover3DError(f"{document.path} changed on disk, so it was not written. Load it again.")
             draft.replace(target)
     except OSError as error:
         raise Prover3DError(f"Cannot write {document.path}: {error.strerror}.") from None

@@ -252,7 +252,11 @@ async def test_a_file_that_cannot_load_says_why_until_it_is_mended(explore, open
         Path(target.path).write_text("theorem done : True := trivial\n")
         await user.press("ctrl+r")
         await user.see("no hole")
-        Path(target.path).write_text(SWAP)
+        blocked = "theorem blocked : True := by\n  rw [nope]\n  sorry\n"
+        Path(target.path).write_text(blocked)
+        await user.press("ctrl+r")
+        await user.see("does not reach")
+        Path(target.path).write_text(blocked + SWAP)
         await user.press("ctrl+r")
         await user.see("⊢ p ∧ q → q ∧ p")
     assert list_saved() == []
