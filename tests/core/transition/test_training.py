@@ -86,7 +86,7 @@ def test_a_model_is_replaced_only_when_asked(world, light):
 
 
 @pytest.mark.parametrize(
-    ("count", "message"), [(0, "No tactic ran"), (2, "training needs 3"), (4, "too few theorems")]
+    ("count", "message"), [(0, "No tactic ran"), (2, "needs 3 theorems"), (4, "too few theorems")]
 )
 def test_too_little_data_is_said_plainly(world, tmp_path, count, message):
     with pytest.raises(Prover3DError, match=message):
