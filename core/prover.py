@@ -83,7 +83,8 @@ class Prover:
         settings: Settings | None = None,
     ) -> Iterator[Search]:
         """Stand at a hole, ready to step. `settings` may change anything but the models and Lean."""
-        settings, emit = checked(settings or self.settings), on_event or (lambda _: None)
+        settings = checked(settings) if settings else self.settings
+        emit = on_event or (lambda _: None)
         with document.enter(hole) as site:
             if isinstance(site, LeanSite):
                 site.configure(whole=settings.paper, repeatable=settings.max_tactics is not None)

@@ -63,7 +63,8 @@ PAPER_DEFAULTS = {"k": 8, "n": 64, "time": 600.0, "tactic_time": 2.0}
 
 # A cloned project must not be able to run code, or to receive the user's key, through its settings.
 _NOT_FROM_PROJECTS = ("trust_remote_code", "lean")
-_PLACES = ("model", "critic", "retriever", "lean")
+
+_MAY_BE_PATHS = ("model", "critic", "retriever", "lean")
 
 
 def resolve_settings(flags: Mapping[str, Any], near: Path | None = None) -> Settings:
@@ -107,7 +108,7 @@ def _read(file: Path) -> dict[str, Any]:
         """Other names are those of the Hub, of the shipped model or of a program on PATH."""
         return str(path) if (path := file.parent / name).exists() else name
 
-    values |= {key: beside(values[key]) for key in _PLACES if key in values}
+    values |= {key: beside(values[key]) for key in _MAY_BE_PATHS if key in values}
     for at, spec in enumerate(values.get("generator", ())):
         kind, _, name = spec.partition(":")
         if kind in ("list", "hf"):
