@@ -31,6 +31,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     lambda_time: Weight = 0.0
     order: Literal["best", "breadth", "critic"] = "best"
     critic: str | None = None
+    routine: bool | None = None
+    """Whether routine tactics run early, whatever the filter picks. None is yes, except under `paper`."""
 
     time: Seconds = 30.0
     max_tactics: Count | None = None
@@ -57,6 +59,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def paper(self) -> bool:
         return self.preset == "paper"
+
+    @property
+    def runs_routine(self) -> bool:
+        return not self.paper if self.routine is None else self.routine
 
 
 PAPER_DEFAULTS = {"k": 8, "n": 64, "time": 600.0, "tactic_time": 2.0}

@@ -27,6 +27,7 @@ _OPTIONS: dict[str, tuple[Any, str | None, str, str]] = {
     "lambda_success": (float, "W", _SEARCH, "Weight of predicted success in the quality."),
     "lambda_time": (float, "W", _SEARCH, "Weight of predicted time in the quality."),
     "order": (str, "NAME", _SEARCH, "Which goal is next: best, breadth or critic."),
+    "routine": (bool, None, _SEARCH, "Run routine tactics early. On, except under --preset paper."),
     "seed": (int, "N", _SEARCH, "Seed of every random draw."),
     "explore": (bool, None, _SEARCH, "Go on after a proof, to record more for training."),
     "time": (float, "S", _LIMITS, "Seconds for one hole."),
@@ -75,6 +76,8 @@ def _parameter(name: str) -> inspect.Parameter:
         else str(default)
     )
     flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
+    if kind is bool and default is None:
+        flag += f"/--no-{flag[2:]}"
     option = typer.Option(
         flag, metavar=placeholder, help=text, rich_help_panel=panel, show_default=shown or False
     )
