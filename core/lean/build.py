@@ -4,23 +4,23 @@ import hashlib
 import shutil
 import subprocess
 from collections.abc import Callable
+from graphlib import TopologicalSorter
 from importlib.resources import files
 from pathlib import Path
 
 from filelock import FileLock
 
 from prover3d.core.errors import Prover3DError
+from prover3d.core.lean.header import read_header
 from prover3d.core.lean.toolchain import Toolchain
 from prover3d.core.paths import cache_dir
 
 SOURCE = Path(str(files("prover3d.core.lean") / "lean_source"))
-_PARTS = ("Terms", "Audit", "Candidate", "Document", "Holes", "Run", "Serve")  # each after its imports
-_MODULES = (*(f"Prover3D/{part}" for part in _PARTS), "Bundle")
 
 
 def worker_library(toolchain: Toolchain, notify: Callable[[str], None]) -> Path:
     """The folder that holds the compiled worker. It appears whole or not at all."""
-    sources = [SOURCE / f"{module}.lean" for module in _MODULES]
+    sources = _sources()
     digest = hashlib.sha256(b"".join([toolchain.githash.encode(), *map(Path.read_bytes, sources)]))
     library = cache_dir() / "workers" / f"{toolchain.version}-{digest.hexdigest()[:16]}"
     if not library.is_dir():
@@ -32,11 +32,22 @@ def worker_library(toolchain: Toolchain, notify: Callable[[str], None]) -> Path:
     return library
 
 
+def _sources() -> list[Path]:
+    """Every module, each after its imports. `Main.lean` is run as it is, not compiled."""
+    paths = sorted(set(SOURCE.rglob("*.lean")) - {SOURCE / "Main.lean"})
+    modules = {".".join(path.relative_to(SOURCE).with_suffix("").parts): path for path in paths}
+    imports = {
+        module: [each.module for each in read_header(path.read_text(encoding="utf-8")).imports]
+        for module, path in modules.items()
+    }
+    return [modules[module] for module in TopologicalSorter(imports).static_order() if module in modules]
+
+
 def _compile(toolchain: Toolchain, sources: list[Path], folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
-    (folder / "Prover3D").mkdir(parents=True)
     for source in sources:
         target = folder / source.relative_to(SOURCE).with_suffix(".olean")
+        target.parent.mkdir(parents=True, exist_ok=True)
         command: list[str | Path] = [toolchain.lean, "--root", SOURCE, "-o", target, source]
         env = {**toolchain.env, "LEAN_PATH": str(folder)}
         done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)

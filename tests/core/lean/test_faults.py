@@ -110,7 +110,6 @@ def test_a_worker_that_does_not_compile_is_named_with_its_toolchain(listed, tmp_
     (tmp_path / "Prover3D").mkdir()
     (tmp_path / "Prover3D" / "Terms.lean").write_text("def gone := Lean.noSuchInterface\n")
     monkeypatch.setattr(build, "SOURCE", tmp_path)
-    monkeypatch.setattr(build, "_MODULES", ("Prover3D/Terms",))
     monkeypatch.setenv("PROVER3D_CACHE", str(tmp_path / "cache"))
     with pytest.raises(Prover3DError, match=f"does not compile on Lean {toolchain.version}.*noSuchInterface"):
         build.worker_library(toolchain, print)
