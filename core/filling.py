@@ -1,14 +1,15 @@
 """Proving the holes of a file in order, each with the proofs before it in place."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-import msgspec
+from msgspec.structs import replace
 
 from prover3d.core.lean.document import LeanFile
-from prover3d.core.lean.source import fill
-from prover3d.core.lean.types import Hole
+from prover3d.core.lean.draft import Draft
+from prover3d.core.lean.types import Hole, PassedOver
 from prover3d.core.prover import Prover
-from prover3d.core.search.events import Result
+from prover3d.core.search.events import Event, Result
+from prover3d.core.settings import Settings
 
 
 def prove_in_order(
@@ -18,14 +19,40 @@ def prove_in_order(
 
     So a proof that rests only on holes filled before it is proved, and can learn from their steps.
     """
-    current, shift = file, 0
+    draft = Draft(file)
     for hole in holes:
-        start, stop = file.positions.span(hole)
-        place = current.positions.place
-        moved = Hole(hole.file, *place(start + shift), *place(stop + shift), hole.theorem, hole.kind)
-        result = msgspec.structs.replace(prover.attempt(current, moved), line=hole.line, column=hole.column)
-        kept = result.status == "proved" or (conditional and result.status == "conditional")
-        yield hole, result, kept
-        if kept and result.proof:
-            current = current.edited(fill(current.raw, {moved: result.proof}))
-            shift += len(result.proof.encode()) - (stop - start)
+        result = prove_into(prover, draft, hole, conditional=conditional)
+        yield hole, result, hole in draft.proofs
+
+
+def prove_into(
+    prover: Prover,
+    draft: Draft,
+    hole: Hole,
+    *,
+    conditional: bool,
+    on_event: Callable[[Event], None] | None = None,
+    settings: Settings | None = None,
+) -> Result:
+    """Search at a hole of the draft's original, and put the proof in the draft."""
+    result = prover.attempt(draft.file, draft.moved(hole), on_event, settings)
+    if result.proof and (conditional or result.status == "proved"):
+        draft.put({hole: result.proof})
+    return replace(result, line=hole.line, column=hole.column)
+
+
+def hidden_sorries(file: LeanFile, proofs: Mapping[Hole, str]) -> list[PassedOver]:
+    """With these proofs in place, each `sorry` that Lean still finds and no open hole explains."""
+    known = {hole.command for hole in file.holes() if hole not in proofs}
+    draft = Draft(file, proofs)
+    return [
+        PassedOver(
+            *file.positions.place(draft.backward(each.offset)),
+            "`stop` gives up on the rest of the proof. Put `sorry` in its place"
+            if each.is_stop
+            else "a tactic or a macro here puts in a `sorry`. Write that `sorry` yourself",
+            counts=True,
+        )
+        for each in draft.file.unfinished()
+        if each.is_stop or each.command not in known
+    ]

@@ -28,6 +28,7 @@ class Goal:
 
     candidates: tuple[Candidate, ...] = ()
     predicted: Predicted | None = None
+    routine: tuple[int, ...] = ()
     results: dict[int, Ran] = field(default_factory=dict)
     draws: int = 0
     picked: tuple[int, ...] = ()
@@ -87,6 +88,7 @@ class Attempt:
             case events.Proposed():
                 goal = self.goals[event.node]
                 goal.candidates, goal.predicted = event.candidates, event.predicted
+                goal.routine = event.routine
                 self.generate_seconds, self._predict_seconds = event.generate_seconds, event.predict_seconds
             case events.Revised():
                 goal = self.goals[event.node]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from prover3d.core.errors import LoadError, Prover3DError
-from prover3d.core.lean.types import Document, Hole, Verdict
+from prover3d.core.lean.types import Document, Hole
 from prover3d.core.lean.writing import diff, write_proofs
 from prover3d.core.prover import Prover
 from prover3d.core.search.events import Event, Ran
@@ -163,7 +163,8 @@ class Workbench:
         assert self._document
         result = search.result()
         if result.status == "proved" and result.proof is not None:
-            verdict = Verdict("proved", result.proof)  # The search has tidied it, and Lean has checked it.
+            assert search.verdict
+            verdict = search.verdict  # The search has tidied it, and Lean has checked it.
         else:
             verdict = search.site.check(scripts, _CHECK_SECONDS)
         self._send(
@@ -205,6 +206,8 @@ class Workbench:
             old = Replay(Path(self._opening.record)).attempt
             self._at = old.hole, place(old.hole, [root.text for root in old.roots])
             self.journal.earlier[self._at[1]] = Path(self._opening.record)
+        if path.suffix.lower() == ".jsonl":
+            raise LoadError(f"{path} is a benchmark. To search live, put the row's theorem in a Lean file.")
         self._loading("Starting Lean")
         self._prover = self._prover or Prover(self._settings, self._loading, interactive=True).__enter__()
         self._document = document = self._prover.open(path)

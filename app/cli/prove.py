@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,11 +16,11 @@ from prover3d.app.cli.options import with_search_options
 from prover3d.app.cli.places import place
 from prover3d.app.text import count, visible
 from prover3d.core.errors import Prover3DError
+from prover3d.core.lean.types import Hole, PassedOver
 from prover3d.core.settings import resolve_settings
 
 if TYPE_CHECKING:
     from prover3d.core.lean.document import LeanFile
-    from prover3d.core.lean.types import Hole
     from prover3d.core.prover import Prover
     from prover3d.core.search.events import Result
 
@@ -39,18 +40,34 @@ def prove(
     from prover3d.core.prover import Prover
 
     wanted = _group(targets)
-    settings = resolve_settings(flags, next(iter(wanted)))
+    settings = {path: resolve_settings(flags, path) for path in wanted}
     # Whatever a generator prints must not land among the results.
-    with redirect_stdout(sys.stderr), Prover(settings, notice, interactive=True) as prover:
-        # All are opened first: writing one file makes Lake refuse another that imports it.
-        files = [prover.open(path) for path in wanted]
-        work = [(file, _holes(file, wanted[file.path])) for file in files]
-        if not any(holes for _, holes in work):
+    with redirect_stdout(sys.stderr), ExitStack() as stack:
+        provers = {
+            each: stack.enter_context(Prover(each, notice, interactive=True))
+            for each in dict.fromkeys(settings.values())
+        }
+        # All are opened first, so that a mistake in any is found before a file is written.
+        tasks = [_task(provers[settings[path]], path, lines) for path, lines in wanted.items()]
+        if not any(task.holes for task in tasks):
+            for task in tasks:
+                _name_hidden_sorries(task, {})
             names = ", ".join(map(str, wanted))
             raise Prover3DError(f"There is no hole in {names}. Write `sorry` where a proof is wanted.")
-        written: set[str] = set()
-        done = [_prove_file(prover, file, holes, written, write, conditional, json) for file, holes in work]
+        written: set[Path | None] = set()
+        done = [_prove_file(task, written, write, conditional, json) for task in tasks]
     raise typer.Exit(0 if all(done) else 1)
+
+
+@dataclass
+class _Task:
+    """What is asked of one file."""
+
+    prover: Prover
+    file: LeanFile
+    holes: list[Hole]
+    passed_over: list[PassedOver]
+    whole_file: bool
 
 
 def _group(targets: list[str]) -> dict[Path, list[int | None]]:
@@ -62,48 +79,57 @@ def _group(targets: list[str]) -> dict[Path, list[int | None]]:
     return wanted
 
 
-def _holes(file: LeanFile, lines: list[int | None]) -> list[Hole]:
-    chosen: set[Hole] = set()
+def _task(prover: Prover, path: Path, lines: list[int | None]) -> _Task:
+    file = prover.open(path)
+    chosen: set[Hole | PassedOver] = set()
     for line in lines:
-        holes = file.holes(line)
-        if line is not None and not holes:
+        found: list[Hole | PassedOver] = [hole for hole in file.holes(line) if hole.kind != "data"]
+        found += file.passed_over(line)
+        if line is not None and not found:
             raise Prover3DError(f"There is no hole at {file.path}:{line}. Give the line of a `sorry`.")
-        chosen.update([hole for hole in holes if hole.line == line] or holes)
-    ordered = sorted(chosen, key=lambda hole: (hole.line, hole.column))
-    for hole in ordered:
-        if hole.kind == "data":
-            notice(f"{hole.file}:{hole.line}:{hole.column}: left alone: it is data, or its type is unknown")
-    return [hole for hole in ordered if hole.kind != "data"]
+        chosen.update([each for each in found if each.line == line] or found)
+    ordered = sorted(chosen, key=lambda each: (each.line, each.column))
+    passed_over = [each for each in ordered if isinstance(each, PassedOver)]
+    _name(file, passed_over)
+    return _Task(
+        prover, file, [each for each in ordered if isinstance(each, Hole)], passed_over, None in lines
+    )
 
 
-def _prove_file(
-    prover: Prover,
-    file: LeanFile,
-    holes: list[Hole],
-    written: set[str],
-    write: bool,
-    conditional: bool,
-    json: bool,
-) -> bool:
-    """`written` gathers the theorems that got a proof, which later files still import without it."""
+def _name(file: LeanFile, sorries: list[PassedOver]) -> None:
+    for each in sorries:
+        notice(f"{file.path}:{each.line}:{each.column}: left alone: {each.reason}")
+
+
+def _name_hidden_sorries(task: _Task, proofs: dict[Hole, str]) -> bool:
+    """Whether Lean finds a `sorry` that the text does not show."""
+    from prover3d.core.filling import hidden_sorries
+
+    hidden = hidden_sorries(task.file, proofs) if task.whole_file else []
+    _name(task.file, hidden)
+    return bool(hidden)
+
+
+def _prove_file(task: _Task, written: set[Path | None], write: bool, conditional: bool, json: bool) -> bool:
+    """Whether no `sorry` that was asked for is left. `written` gathers the projects written to."""
+    from prover3d.app.cli.keeper import Keeper
     from prover3d.core.filling import prove_in_order
-    from prover3d.core.lean.writing import write_proofs
+    from prover3d.core.lean.toolchain import build_imports
 
-    proofs: dict[Hole, str] = {}
-    try:
-        for hole, result, kept in prove_in_order(prover, file, holes, conditional=conditional):
+    if task.file.toolchain.root in written - {None}:
+        # Its imports were up to date a moment ago, so all that Lake builds is due to our proofs.
+        notice(f"Building the imports of {task.file.path}, with the new proofs")
+        build_imports(task.file.toolchain, task.file.path, task.file.raw)
+        task.file = task.prover.open(task.file.path, task.file.raw)
+    with Keeper(task.file, len(task.holes), write) as keeper:
+        for hole, result, kept in prove_in_order(task.prover, task.file, task.holes, conditional=conditional):
             if kept and result.proof:
-                proofs[hole] = result.proof
-            _show(file, hole, result, json)
-            if stale := sorted(written.intersection(result.rests_on)):
-                notice(f"The new proof of {stale[0]} is not built yet. Run `lake build`, then this again.")
-    finally:
-        # An interruption keeps the proofs that were found before it.
-        if write and proofs:
-            write_proofs(file, proofs)
-            written.update(hole.theorem for hole in proofs if hole.theorem)
-            notice(f"Filled {len(proofs)} of {count(len(holes), 'hole')} in {file.path}")
-    return len(proofs) == len(holes)
+                keeper.add(hole, result.proof)
+            _show(task.file, hole, result, json)
+    if write and keeper.proofs:
+        written.add(task.file.toolchain.root)
+    hidden = _name_hidden_sorries(task, keeper.proofs)
+    return len(keeper.proofs) == len(task.holes) and not (hidden or any(e.counts for e in task.passed_over))
 
 
 def _show(file: LeanFile, hole: Hole, result: Result, json: bool) -> None:

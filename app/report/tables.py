@@ -28,6 +28,11 @@ def passes(runs: Sequence[Summary]) -> Table:
     note = "Pass rates are over all theorems, with 95% intervals. The counts are of attempts."
     if "pending" in statuses:
         note += " Unfinished: pending attempts count as not proved."
+    if unaudited := [run.name for run in runs if not run.audited]:
+        note += (
+            f" The count of {', '.join(unaudited)} rests on the old rule, by which a proved hole is a proved"
+            " theorem: whole declarations had no axiom audit, so it may be too high."
+        )
     return Table(
         "Theorems proved",
         ["Run", "Theorems", *(f"pass@{k}" for k in ks), *map(str.capitalize, statuses)],
@@ -37,6 +42,19 @@ def passes(runs: Sequence[Summary]) -> Table:
             for run in runs
         ],
         note,
+    )
+
+
+def holes(runs: Sequence[Summary]) -> Table | None:
+    """Only where some theorem has several."""
+    if all(run.holes == run.problems for run in runs):
+        return None
+    statuses = [status for status in runs[0].hole_statuses if any(run.hole_statuses[status] for run in runs)]
+    return Table(
+        "Holes",
+        ["Run", "Holes", *map(str.capitalize, statuses)],
+        [[run.name, str(run.holes), *(str(run.hole_statuses[each]) for each in statuses)] for run in runs],
+        "A theorem is proved only once all of its holes are, and the whole passes the axiom audit.",
     )
 
 

@@ -17,7 +17,7 @@ def print_report(report: Report, *, brief: bool = False) -> None:
     if not console.is_terminal:
         console.width = max(console.width, 120)
     runs, pairs = report.runs, tables.chosen_pairs(report)
-    shown = [tables.passes(runs), tables.filters_by_k(runs)]
+    shown = [tables.passes(runs), tables.holes(runs), tables.filters_by_k(runs)]
     if not brief:
         shown += [tables.against_time(runs), tables.time_spent(runs), tables.measures(runs)]
         shown += [tables.predictions(runs), tables.pairs(pairs)]

@@ -24,6 +24,8 @@ def ending(attempt: Attempt) -> Span | None:
     """How the attempt has ended, if it has."""
     status = attempt.result.status if attempt.result else None
     if attempt.verdict and attempt.checked_proof is not None:
+        if attempt.proved and attempt.verdict.theorem_proved is False:
+            return badge("HOLE PROVED", "warn")
         status = "proved" if attempt.proved else "conditional"
     if status is None:
         return None

@@ -84,6 +84,8 @@ class Confirmation(Dialog[bool]):
         head: Line = [("✓ Lean accepts this proof.", "good bold")]
         if verdict.status != "proved":
             head = [("◐ Lean accepts this, but it is not yet a proof: ", "warn bold"), (verdict.reason, "")]
+        elif verdict.theorem_proved is False or verdict.rests_on:
+            head = [("✓ Lean accepts this proof of the hole: ", "good bold"), (verdict.reason, "warn")]
         warnings: list[Line] = [[(f"warning: {text}", "warn")] for text in verdict.warnings]
         changes = map(_change, review.diff.rstrip("\n").replace("\r\n", "\n").split("\n")[2:])
         super().__init__(f"Write {file}?", [head, *warnings, [], *changes], hang=6)

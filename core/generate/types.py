@@ -7,6 +7,9 @@ from msgspec import Struct
 
 from prover3d.core.lean.types import Site, State
 
+ROUTINE = "routine"
+"""The trait of a candidate that a person would try first. The search keeps it from the transition model."""
+
 
 class Candidate(Struct, frozen=True, array_like=True):
     tactic: str
@@ -26,6 +29,8 @@ class Query(Struct, frozen=True):
     """The tactics that led from the root to this state."""
     closers: tuple[str, ...] = ()
     """A few tactics that have closed other goals of this search, the latest first."""
+    routine: bool = False
+    """Whether the search runs routine candidates early. They are then among the `n`, however they score."""
 
 
 class Generator(Protocol):

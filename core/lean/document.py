@@ -4,23 +4,31 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from prover3d.core.errors import LoadError
 from prover3d.core.lean.build import worker_library
-from prover3d.core.lean.protocol import Complaint, HoleRow, TheoremRow
+from prover3d.core.lean.imports import Imports
+from prover3d.core.lean.lake import ModuleSetup
+from prover3d.core.lean.protocol import Complaint, Declared, HoleRow, TheoremRow, Unfinished
 from prover3d.core.lean.site import LeanSite
 from prover3d.core.lean.source import Positions, read_source
 from prover3d.core.lean.toolchain import FileSetup, Toolchain, file_setup, find_toolchain
-from prover3d.core.lean.types import Hole
+from prover3d.core.lean.types import Hole, HoleKind, PassedOver
 from prover3d.core.lean.worker import Worker, WorkerDied
 from prover3d.core.settings import Settings
 
 T = TypeVar("T")
 
+_PASSED_OVER = {
+    "data": "it is data, or its type is unknown",
+    "unused": "Lean never runs it, so it can be deleted",
+    "exited": "Lean does not read past `#exit`",
+}
+
 
 class Lean:
-    """Opens files. It keeps one worker, and starts another only for other imports or after a crash."""
+    """Opens files. It keeps one worker, until the imports differ or are rebuilt, or Lean crashes."""
 
     def __init__(self, settings: Settings, notify: Callable[[str], None] | None = None) -> None:
         self.settings = settings
@@ -31,13 +39,26 @@ class Lean:
         self._announce = notify
         self._serves: object = None
         self._loaded: LeanFile | None = None
+        self._imports: Imports | None = None
+        self._answers: dict[object, ModuleSetup] = {}
+        """What Lake has said about the worker's imports."""
 
     def open(self, path: Path, text: str | None = None) -> "LeanFile":
         raw = read_source(path) if text is None else text
         toolchain = find_toolchain(path, self.settings.lean, self._announce)
-        file = LeanFile(self, path, raw, toolchain, file_setup(toolchain, path, raw))
+        self.notice_rebuild()
+        if self._imports is None or self._imports.edited():
+            self._answers.clear()
+        file = LeanFile(self, path, raw, toolchain, file_setup(toolchain, path, raw, self._answers))
+        answers = dict(self._answers)
         self.load(file)
+        self._answers = answers if toolchain.root else {}
         return file
+
+    def notice_rebuild(self) -> None:
+        """Lean loads its imports once, so a worker whose imports have been built again must go."""
+        if self._imports and self._imports.rebuilt():
+            self.close()
 
     def load(self, file: "LeanFile") -> Worker:
         """A live worker that has `file` open."""
@@ -51,9 +72,12 @@ class Lean:
         self.worker, self._serves = Worker(file.toolchain, library, self.settings.memory), serves
         self._open(self.worker, file)
         self.worker.imported()
+        modules = self.worker.ask(list[tuple[str, int]], "modules")
+        self._imports = Imports(file.toolchain, [name for name, _ in modules])
         return self.worker
 
     def close(self) -> None:
+        self._imports, self._answers = None, {}
         if self.worker:
             self.worker.close()
 
@@ -105,12 +129,42 @@ class LeanFile:
         self.lean_version = toolchain.version
         self.setup = setup
         self.positions = Positions(self.text)
+        self._rows: dict[int | None, list[HoleRow]] = {}
 
     def edited(self, raw: str) -> "LeanFile":
         """The same file with other text below the same header."""
         return LeanFile(self.lean, self.path, raw, self.toolchain, self.setup)
 
     def holes(self, line: int | None = None) -> list[Hole]:
+        return [
+            self._hole(row.start, row.stop, row.theorem, row.kind, row.command)
+            for row in self._sorries(line)
+            if row.kind != "unused" and row.kind != "exited"
+        ]
+
+    def passed_over(self, line: int | None = None) -> list[PassedOver]:
+        """Each `sorry` that stands for no proof."""
+        return [
+            PassedOver(*self.positions.place(row.start), _PASSED_OVER[row.kind], counts=row.kind == "data")
+            for row in self._sorries(line)
+            if row.kind in _PASSED_OVER
+        ]
+
+    def unfinished(self) -> list[Unfinished]:
+        """The commands of the whole file in which Lean finds a `sorry`, however it got there."""
+        return self._ask(list[Unfinished], "unfinished")
+
+    def declared(self, start: int, stop: int, text: str) -> Declared:
+        """What the command around these bytes would declare, with `text` in their place."""
+        allowed = self.lean.settings.allow_axiom
+        return self._ask(Declared, "declared", start=start, stop=stop, text=text, allowed=allowed)
+
+    def _sorries(self, line: int | None) -> list[HoleRow]:
+        if line not in self._rows:
+            self._rows[line] = self._find_sorries(line)
+        return self._rows[line]
+
+    def _find_sorries(self, line: int | None) -> list[HoleRow]:
         if line is None:
             start, stop = 0, max(self.positions.data.rfind(word) for word in (b"sorry", b"admit"))
         elif 1 <= line <= self.positions.lines:
@@ -120,7 +174,7 @@ class LeanFile:
         rows = self._ask(list[HoleRow], "holes", start=start, stop=stop) if stop >= 0 else []
         # One `sorry` that serves several goals is one hole, and no proof if any of them is data.
         found = {row.start: row for row in sorted(rows, key=lambda row: (row.start, row.kind == "data"))}
-        return [self._hole(row.start, row.stop, row.theorem, row.kind) for row in found.values()]
+        return list(found.values())
 
     def theorems(self) -> list[Hole]:
         rows = self._ask(list[TheoremRow], "outline")
@@ -135,12 +189,14 @@ class LeanFile:
     def enter(self, hole: Hole) -> Iterator[LeanSite]:
         if hole.kind == "data":
             raise LoadError("This `sorry` stands for data, not for a proof, so it is left alone.")
+        self.lean.notice_rebuild()
         yield LeanSite(self, hole)
 
     def _hole(
-        self, start: int, stop: int, theorem: str | None, kind: Literal["tactic", "term", "hidden", "data"]
+        self, start: int, stop: int, theorem: str | None, kind: HoleKind, command: int | None = None
     ) -> Hole:
-        return Hole(str(self.path), *self.positions.place(start), *self.positions.place(stop), theorem, kind)
+        place = self.positions.place
+        return Hole(str(self.path), *place(start), *place(stop), theorem, kind, command)
 
     def _ask(self, kind: type[T], request: str, **fields: Any) -> T:
         try:

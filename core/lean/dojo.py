@@ -84,6 +84,7 @@ class DojoDocument:
 class DojoSite:
     def __init__(self, library: Any, theorem: Any, hole: Hole) -> None:
         self.hole = hole
+        self.untaken = ()
         self.restarts: list[Restart] = []
         self._library, self._theorem = library, theorem
         self._dojo: Any = None

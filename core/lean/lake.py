@@ -1,4 +1,4 @@
-"""Asking Lake about a project without letting it build or fetch.
+"""Asking Lake about a project without letting it fetch, or build unasked.
 
 Even `lake env` clones missing dependencies, checks out others and writes a missing manifest, and no flag
 stops it. So each call first makes sure that Lake has nothing of the kind to do.
@@ -79,15 +79,16 @@ class Lake:
         # Lake prints a variable that it unsets as empty.
         return {name: value for name, value in {**self.env, **added}.items() if value or name not in added}
 
-    def setup(self, file: Path, header: Header) -> ModuleSetup:
-        """How Lake would elaborate the file, given that its imports are built and up to date."""
+    def setup(self, file: Path, header: Header, *, build: bool = False) -> ModuleSetup:
+        """How Lake would elaborate the file. Its imports must be up to date, unless Lake may `build` them."""
         with self._workspace() as workspace:
             if workspace != self.root and file.is_relative_to(self.root):
                 file = workspace / file.relative_to(self.root)
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.touch()
             line = msgspec.json.encode(header).decode() + "\n"
-            done = self._run(workspace, ["setup-file", str(file), "-", "--no-build", "--no-cache"], line)
+            flags = ["--no-cache"] if build else ["--no-cache", "--no-build"]
+            done = self._run(workspace, ["setup-file", str(file), "-", *flags], line)
         if done.returncode == 0:
             try:
                 return msgspec.json.decode(done.stdout.strip().rpartition("\n")[2], type=ModuleSetup)

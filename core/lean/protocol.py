@@ -25,8 +25,19 @@ class Row(Struct, frozen=True, array_like=True, gc=False):
 class HoleRow(Row, frozen=True):
     start: int
     stop: int
-    kind: Literal["tactic", "term", "data"]
+    kind: Literal["tactic", "term", "data", "unused", "exited"]
+    """Lean never runs an `unused` one, as in `first | rfl | sorry`. An `exited` one follows `#exit`."""
     theorem: str | None
+    command: int
+    """The number of its command in the file."""
+
+
+class Unfinished(Row, frozen=True):
+    """A command in which Lean finds a `sorry`."""
+
+    command: int
+    offset: int
+    is_stop: bool
 
 
 class TheoremRow(Row, frozen=True):
@@ -39,6 +50,25 @@ class Complaint(Row, frozen=True):
     offset: int
     is_error: bool
     text: str
+
+
+class Fingerprint(Row, frozen=True):
+    """Hashes that leave every proof out."""
+
+    name: str
+    type: int
+    value: int | None
+    """None for a theorem or an example."""
+
+
+class Declared(Row, frozen=True):
+    """All that one command declares."""
+
+    rests_on: tuple[str, ...]
+    """Unproved lemmas, axioms that are not allowed, and `sorryAx` for a `sorry` of its own."""
+    allowed: tuple[str, ...]
+    """The axioms of `--allow-axiom` that it uses."""
+    fingerprints: tuple[Fingerprint, ...]
 
 
 class View(Row, frozen=True):
@@ -57,6 +87,8 @@ class Root(Row, frozen=True):
     settled: str | None
     """The goal once later lines have assigned its metavariables."""
     namespace: str
+    untaken: tuple[str, ...]
+    """Section hypotheses that were cleared from the goal, since the declaration does not take them."""
 
 
 class Entered(Row, frozen=True):
@@ -65,8 +97,9 @@ class Entered(Row, frozen=True):
     start: int
     stop: int
     commands_before: int
-    inherited: list[str]
-    """The unproved lemmas and axioms behind what the command names before the hole."""
+    declared: Declared
+    nanoseconds: int
+    """How long the command takes to elaborate, with `sorry` in the hole."""
 
 
 class RunRow(Row, frozen=True):
@@ -81,6 +114,7 @@ class RunRow(Row, frozen=True):
 
 class Audit(Row, frozen=True):
     rests_on: tuple[str, ...]
+    allowed: tuple[str, ...]
     recursive: bool
     incomplete: bool
 
@@ -91,6 +125,7 @@ class CheckRow(Row, frozen=True):
     reports: list[Audit | None]
     """None each time that Lean entered the script, an audit each time that it reached its end."""
     excuses_recursion: bool
+    declared: Declared
 
 
 class Statement(Row, frozen=True):
@@ -150,3 +185,4 @@ class Constant(Row, frozen=True):
     uses: tuple[str, ...]
     """The constants in a definition's body. For an imported one, only its own helpers, such as `f.go`."""
     constructors: tuple[tuple[str, tuple[tuple[str, Literal["data", "proof", "recursive"]], ...]], ...]
+    reducible: bool

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-STANDARD_AXIOMS = ("propext", "Classical.choice", "Quot.sound")
 MAX_TACTIC_CHARS = 20_000
 MAX_GOAL_CHARS = 200_000
 _HEARTBEATS_A_SECOND = 25_000
@@ -65,6 +64,10 @@ class LeanSite:
             raise LoadError(f"The goal is over the limit of {MAX_GOAL_CHARS} characters.")
         self.roots = [_state(root.view) for root in self.entered.roots]
 
+    @property
+    def untaken(self) -> tuple[str, ...]:
+        return self.entered.roots[0].untaken
+
     def configure(self, *, whole: bool, repeatable: bool) -> None:
         """`whole` keeps a tactic's goals as one state. `repeatable` counts heartbeats for seconds."""
         self._whole, self._repeatable = whole, repeatable
@@ -98,17 +101,25 @@ class LeanSite:
         before = data[data.rfind(b"\n", 0, self.entered.start) + 1 : self._start].decode()
         after = data[self._stop : self.file.positions.offset(self.hole.end_line)].decode()
         siblings = any(root.siblings for root in self.entered.roots)
-        texts = layouts(scripts, before, after, term=self.hole.kind == "term", siblings=siblings)
-        verdicts = []
-        for text in texts:
+        versions = [scripts]
+        if self.untaken:
+            # Automation may seize on a hypothesis that the search never saw.
+            versions.append([f"clear {' '.join(self.untaken)}\n{script}" for script in scripts])
+        term, verdicts = self.hole.kind == "term", []
+        for text in (
+            t for each in versions for t in layouts(each, before, after, term=term, siblings=siblings)
+        ):
             worker = self._live()
             worker.jobs += 1
-            started = time.monotonic()
+            started, seconds = time.monotonic(), max(limit, 0.1) + 2 * self.entered.nanoseconds / 1e9
             try:
                 with self._watching():
-                    report = worker.ask(CheckRow, "check", limit, **self._span(), text=text, job=worker.jobs)
+                    report = worker.ask(
+                        CheckRow, "check", seconds, **self._span(), text=text, job=worker.jobs
+                    )
             except (WorkerDied, LoadError) as error:
-                return Verdict("rejected", text, f"The check did not finish: {error}")
+                stopped = worker.cancelled or worker.killed or time.monotonic() - started >= seconds
+                return Verdict("rejected", text, f"The check did not finish: {error}", finished=not stopped)
             verdicts.append(judge(report, self.entered, self._start, text))
             if verdicts[-1].status != "rejected":
                 return verdicts[-1]
@@ -179,7 +190,9 @@ class LeanSite:
             if worker.killed and not self._excused:
                 self._excused = True
                 return
-            self._fatal[state.key, tactics[done]] = outcome
+            # One that was stopped at a short limit may still finish within a longer one.
+            if status == "crashed" or glance >= self._settings.tactic_time:
+                self._fatal[state.key, tactics[done]] = outcome
             yield outcome
         self._excused = False
 
@@ -266,10 +279,8 @@ class LeanSite:
         return {"start": self._start, "stop": self._stop}
 
     def _enter(self) -> Entered:
-        allowed = STANDARD_AXIOMS + self._settings.allow_axiom
-        entered = self._worker.ask(
-            Entered, "enter", **self._span(), hidden=self.hole.kind == "hidden", allowed=allowed
-        )
+        hidden, allowed = self.hole.kind == "hidden", self._settings.allow_axiom
+        entered = self._worker.ask(Entered, "enter", **self._span(), hidden=hidden, allowed=allowed)
         self._handles = {_state(root.view).key: root.view.handle for root in entered.roots}
         self.file.lean.site = self
         return entered

@@ -47,7 +47,6 @@ class FileSetup:
 
 
 _toolchains: dict[object, Toolchain] = {}
-_last_setup: dict[object, ModuleSetup] = {}
 
 
 def find_toolchain(
@@ -71,9 +70,14 @@ def find_toolchain(
     return _toolchains[key]
 
 
-def file_setup(toolchain: Toolchain, file: Path, text: str) -> FileSetup:
-    """How to elaborate `text` as the content of `file`. In a project, its imports must be up to date."""
-    file = file.resolve()
+def file_setup(
+    toolchain: Toolchain, file: Path, text: str, answers: dict[object, ModuleSetup] | None = None
+) -> FileSetup:
+    """How to elaborate `text` as the content of `file`. In a project, its imports must be up to date.
+
+    `answers` gathers Lake's, for as long as the caller knows that no import has changed.
+    """
+    file, answers = file.resolve(), {} if answers is None else answers
     sources = toolchain.sources
     for folder in (sources / "lake", sources):
         if file.is_relative_to(folder):
@@ -87,15 +91,21 @@ def file_setup(toolchain: Toolchain, file: Path, text: str) -> FileSetup:
     config = lakefile.read_bytes() if lakefile else b""
     named = file == lakefile or file.suffix != ".lean" or os.fsencode(file.stem) in config
     key = (toolchain, config, header, file if named else file.parent, file.exists())
-    if (setup := _last_setup.get(key)) is None:
+    if (setup := answers.get(key)) is None:
         setup = _lake(toolchain, toolchain.root).setup(file, header)
-        _last_setup.clear()
-        _last_setup[key] = setup
+        answers.clear()
+        answers[key] = setup
     module = setup.name
     if not named and module != "_unknown":
         module = ".".join([*re.findall(NAME_PART, module)[:-1], _module_name([file.stem])])
     plugins = tuple(plugin if isinstance(plugin, str) else plugin.path for plugin in setup.plugins)
     return FileSetup(module, setup.package, setup.options, setup.dynlibs, plugins)
+
+
+def build_imports(toolchain: Toolchain, file: Path, text: str) -> None:
+    """Have Lake build what the file imports, if it is in a project."""
+    if toolchain.root:
+        _lake(toolchain, toolchain.root).setup(file.resolve(), read_header(text), build=True)
 
 
 def _choose(pin: str | None, root: Path | None, notify: Notify, install: bool) -> Toolchain:

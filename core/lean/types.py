@@ -8,6 +8,8 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
+HoleKind = Literal["tactic", "term", "hidden", "data"]
+
 
 class Hole(Struct, frozen=True):
     """A place where a proof goes. Lines count from 1, columns are code points from 0."""
@@ -18,8 +20,20 @@ class Hole(Struct, frozen=True):
     end_line: int
     end_column: int
     theorem: str | None
-    kind: Literal["tactic", "term", "hidden", "data"]
+    kind: HoleKind
     """`hidden` is an existing proof, to be found again unseen. `data` is a `sorry` that is no proof."""
+    command: int | None = None
+    """The number of its declaration among the file's commands. Holes that share it are of one theorem."""
+
+
+class PassedOver(Struct, frozen=True):
+    """A `sorry` for which no proof is looked for."""
+
+    line: int
+    column: int
+    reason: str
+    counts: bool
+    """Whether Lean finds it, so that the file is unfinished while it stays."""
 
 
 class State(Struct, frozen=True):
@@ -65,9 +79,16 @@ class Verdict(Struct, frozen=True):
     """The text that takes the hole's place."""
     reason: str = ""
     rests_on: tuple[str, ...] = ()
+    """What keeps a conditional proof from being one, and every allowed axiom that it uses."""
     warnings: tuple[str, ...] = ()
     line: int | None = None
     """The line of the script, from 0, at which Lean first complained, if it was within the script."""
+    theorem_proved: bool | None = None
+    """Whether the whole declaration now passes the audit. None where no audit was made."""
+    theorem_rests_on: tuple[str, ...] = ()
+    """The same as `rests_on`, for the whole declaration."""
+    finished: bool = True
+    """False if the check was stopped. The rejection then says nothing about the script."""
 
 
 class Restart(Struct, frozen=True):
@@ -84,6 +105,10 @@ class Site(Protocol):
     @property
     def roots(self) -> Sequence[State]:
         """The goals that the hole must close. One `sorry` can serve several."""
+
+    @property
+    def untaken(self) -> Sequence[str]:
+        """Section hypotheses left out of the goals: to use one would change the declaration's type."""
 
     @property
     def restarts(self) -> Sequence[Restart]:
@@ -105,7 +130,10 @@ class Site(Protocol):
         """
 
     def check(self, scripts: Sequence[str], limit: float) -> Verdict:
-        """Judge one script for each root, put in the hole's place."""
+        """Judge one script for each root, put in the hole's place.
+
+        `limit` is for the scripts. The time that the rest of the declaration takes comes on top.
+        """
 
     def statements(self) -> Sequence[tuple[str, str]]:
         """The name and printed statement of each lemma in scope, the imported ones first."""

@@ -2,14 +2,26 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
-from prover3d.core.lean.protocol import CheckRow, Complaint, Entered
+from prover3d.core.lean.protocol import CheckRow, Complaint, Declared, Entered
 from prover3d.core.lean.types import Verdict
 
 
 def gist(complaint: Complaint) -> str:
     """What stays the same of a message when the text around it moves."""
-    return re.sub(r"\d+", "", complaint.text.partition("\n")[0])
+    return re.sub(r"\d+", "", _first_line(complaint))
+
+
+def change(old: Declared, new: Declared) -> str | None:
+    """What is different, apart from proofs."""
+    now = {each.name: each for each in new.fingerprints}
+    for was in old.fingerprints:
+        if was.name not in now or now[was.name].type != was.type:
+            return f"the type of {was.name}"
+        if now[was.name].value != was.value:
+            return f"the value of {was.name}"
+    return None
 
 
 def judge(report: CheckRow, baseline: Entered, start: int, proof: str) -> Verdict:
@@ -44,22 +56,45 @@ def judge(report: CheckRow, baseline: Entered, start: int, proof: str) -> Verdic
             proof,
             "The script uses the declaration itself, and Lean cannot check here that this ends.",
         )
+    if changed := change(baseline.declared, report.declared):
+        return Verdict("rejected", proof, f"The script would change {changed}.")
 
-    rests_on = tuple(
-        dict.fromkeys("sorry" if name == "sorryAx" else name for audit in audits for name in audit.rests_on)
-    )
-    warnings = [warning for warning in report.complaints if line(warning) is not None]
-    remarks = [f"rests on {', '.join(rests_on)}"] if rests_on else []
-    if inherited := [name for name in dict.fromkeys(baseline.inherited) if name not in rests_on]:
-        remarks.append(f"the text before this hole rests on {', '.join(inherited)}")
+    declared = report.declared
     errors = [error for error in report.complaints if error.is_error]
-    for opening, complaints in ("the declaration still has an error", errors), ("Lean warns", warnings):
-        remarks += [f"{opening}: {each.text.splitlines()[0]}" for each in complaints[:1]]
+    warnings = [warning for warning in report.complaints if line(warning) is not None]
+    rests_on = _distinct(name for audit in audits for name in audit.rests_on)
+    others = _distinct(name for name in declared.rests_on if _plain(name) not in rests_on)
+    theorem_proved = not (rests_on or others or errors)
+    allowed = declared.allowed if theorem_proved else _distinct(n for audit in audits for n in audit.allowed)
+
+    remarks = [f"rests on {', '.join(rests_on)}"] if rests_on else []
+    if allowed:
+        remarks.append(f"uses the allowed {'axioms' if allowed[1:] else 'axiom'} {', '.join(allowed)}")
+    if errors:
+        remarks.append(f"the declaration still has an error: {_first_line(errors[0])}")
+    elif others:
+        named = ", ".join("another sorry" if name == "sorry" else name for name in others)
+        remarks.append(f"the theorem is not proved yet: it rests on {named}")
+    remarks += [f"Lean warns: {_first_line(warning)}" for warning in warnings[:1]]
     return Verdict(
         "conditional" if rests_on else "proved",
         proof,
         "; ".join(remarks),
-        rests_on,
+        rests_on + allowed,
         tuple(warning.text for warning in warnings),
         line(warnings[0]) if warnings else None,
+        theorem_proved,
+        rests_on + others + declared.allowed,
     )
+
+
+def _plain(name: str) -> str:
+    return "sorry" if name == "sorryAx" else name
+
+
+def _distinct(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(_plain, names)))
+
+
+def _first_line(complaint: Complaint) -> str:
+    return complaint.text.partition("\n")[0]

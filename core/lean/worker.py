@@ -75,6 +75,11 @@ class Worker:
     def pid(self) -> int:
         return self._process.pid
 
+    @property
+    def cancelled(self) -> bool:
+        """Whether `cancel` was called during the latest request."""
+        return self._cancelled_at is not None
+
     def ask(self, kind: type[T], request: str, limit: float = PATIENCE, **fields: Any) -> T:
         self.send(request, **fields)
         return msgspec.json.decode(self.receive(limit).done, type=kind)

@@ -4,15 +4,15 @@ import difflib
 import os
 import shutil
 import tempfile
-from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
 from prover3d.core.errors import Prover3DError
 from prover3d.core.lean.document import LeanFile
+from prover3d.core.lean.draft import Draft
+from prover3d.core.lean.faults import find_fault, without_faults
 from prover3d.core.lean.source import fill, read_source
 from prover3d.core.lean.types import Document, Hole
-from prover3d.core.lean.verdict import gist
 
 
 def diff(document: Document, proofs: Mapping[Hole, str]) -> str:
@@ -22,11 +22,31 @@ def diff(document: Document, proofs: Mapping[Hole, str]) -> str:
 
 
 def write_proofs(document: Document, proofs: Mapping[Hole, str]) -> None:
-    """Have Lean check the whole new file, then replace the old one in one step."""
+    """Have Lean check the whole new file against the imports as they are now, then replace the old one."""
+    file = _with_current_imports(document, proofs)
+    draft = Draft(file, proofs)
+    if fault := find_fault(draft):
+        raise Prover3DError(f"{file.path} was not written, as {fault}")
+    _replace(draft)
+
+
+def write_those_that_fit(document: Document, proofs: Mapping[Hole, str]) -> dict[Hole, str]:
+    """The same, but a proof that spoils the file is left out. Returns why each such was."""
+    draft, refused = without_faults(_with_current_imports(document, proofs), proofs)
+    if draft.proofs:
+        _replace(draft)
+    return refused
+
+
+def _with_current_imports(document: Document, proofs: Mapping[Hole, str]) -> LeanFile:
     if not isinstance(document, LeanFile):
         raise Prover3DError("Only the worker backend can write proofs.")
-    filled = document.edited(fill(document.raw, proofs))
-    _refuse_new_errors(document, filled)
+    # Opening the new text keeps what Lean has elaborated of it.
+    return document.lean.open(document.path, fill(document.raw, proofs)).edited(document.raw)
+
+
+def _replace(filled: Draft) -> None:
+    document = filled.original
     target = document.path.resolve()
     try:
         # Renaming would get round the file's own permissions.
@@ -36,7 +56,7 @@ def write_proofs(document: Document, proofs: Mapping[Hole, str]) -> None:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".prover3d-") as folder:
             draft = Path(folder, target.name)
             with draft.open("wb") as file:
-                file.write(filled.raw.encode())
+                file.write(filled.file.raw.encode())
                 file.flush()
                 os.fsync(file.fileno())
             _copy_ownership(target, draft)
@@ -52,18 +72,3 @@ def _copy_ownership(source: Path, target: Path) -> None:
     if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
         os.chown(target, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
     shutil.copymode(source, target)
-
-
-def _refuse_new_errors(old: LeanFile, new: LeanFile) -> None:
-    commands = new.errors()
-    if not any(commands):
-        return
-    known = Counter((index, gist(error)) for index, errors in enumerate(old.errors()) for error in errors)
-    for index, errors in enumerate(commands):
-        for error in errors:
-            known[index, gist(error)] -= 1
-            if known[index, gist(error)] < 0:
-                line, _ = new.positions.place(error.offset)
-                raise Prover3DError(
-                    f"{old.path} was not written, as line {line} would get an error: {error.text}"
-                )

@@ -22,6 +22,9 @@ class Result(Struct, frozen=True, kw_only=True):
     proof: str | None = None
     reason: str = ""
     rests_on: tuple[str, ...] = ()
+    theorem_proved: bool | None = None
+    """Whether the whole declaration passes the audit, with this proof in place. None if it had no audit."""
+    theorem_rests_on: tuple[str, ...] = ()
     seconds: float = 0.0
     """Search time once the goal was ready. Restarts of Lean are not in it."""
     tactics_run: int = 0
@@ -43,6 +46,7 @@ class Result(Struct, frozen=True, kw_only=True):
             theorem=hole.theorem,
             status="error",
             reason=reason,
+            theorem_proved=False,
         )
 
 
@@ -90,6 +94,8 @@ class Proposed(_Event, frozen=True):
     predicted: Predicted | None
     generate_seconds: float
     predict_seconds: float
+    routine: tuple[int, ...] = ()
+    """The indices of those that will run early, whatever the filter picks."""
 
 
 class Revised(_Event, frozen=True):

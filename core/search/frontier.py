@@ -21,6 +21,8 @@ _DOUBT = 0.45
 """The weight of how unlikely a step was to lead to a proof."""
 _MODELS_DOUBT = 0.6
 """The transition model's share in that doubt. The rest is the generator's."""
+_ROUTINE_DOUBT = 2.5
+"""The most doubt for a routine step, so that no prediction can starve the goals that it leaves."""
 _GROWTH, _SHRINKING = 0.5, 2.0
 """For each e-fold change in the size of the printed goal."""
 _SIBLING = 0.7
@@ -48,6 +50,8 @@ def edge_cost(node: Node, candidate: int | None, outcome: Outcome, settings: Set
     if predictions := node.pool.predictions:
         given = max(predictions.promise[candidate], 1e-9) / max(predictions.success[candidate], 1e-9)
         doubt = (1 - _MODELS_DOUBT) * doubt - _MODELS_DOUBT * math.log(given)
+    if candidate in node.routine:
+        doubt = min(doubt, _ROUTINE_DOUBT)
     growth = math.log(max(map(_size, outcome.states), default=1) / _size(node.state))
     cost = _STEP + _DOUBT * float(doubt) + (_GROWTH if growth > 0 else _SHRINKING) * growth
     return max(0.1, cost) + _REFUTED * _refutes(node.state, outcome)
@@ -100,6 +104,9 @@ class Frontier:
         self._by_cost: list[tuple[float, int, Node]] = []
         self._order = itertools.count()
         self._sweeping = False
+
+    def outdate(self) -> None:
+        self.stale = True
 
     def choose(self, tops: Sequence[Node], tactics_run: int) -> Node | None:
         """The best goal, or on a sweep's turn the cheapest to reach, however poor its candidates look.

@@ -13,7 +13,8 @@ FIRST_GLANCE = 0.125
 _LONGER = 4.0
 _SETBACK = 3.0
 """Nats that a stopped candidate loses, for the filters that have no model."""
-_CREDIT_A_TACTIC = 0.004
+TYPICAL_SECONDS = 0.004
+"""What a tactic that is not stopped is taken to cost."""
 
 
 class Glances:
@@ -31,7 +32,7 @@ class Glances:
         return FIRST_GLANCE * _LONGER**stops
 
     def note(self, outcome: Outcome) -> None:
-        self._credit += FIRST_GLANCE if outcome.status == "timeout" else _CREDIT_A_TACTIC
+        self._credit += FIRST_GLANCE if outcome.status == "timeout" else TYPICAL_SECONDS
 
     def postpone(self, node: Node, index: int, outcome: Outcome, glance: float) -> Outcome:
         """Put a candidate back among the untried, as one known to be slow."""

@@ -25,6 +25,7 @@ class Node:
     id: int
     state: State
     depth: int
+    """The fewest steps in which it has been reached."""
     status: NodeStatus = "open"
     proof: Edge | None = None
     parents: list[Edge] = field(default_factory=list)
@@ -32,6 +33,8 @@ class Node:
     edges: list[Edge] = field(default_factory=list)
     """Only those whose tactic succeeded."""
     candidates: tuple[Candidate, ...] = ()
+    routine: tuple[int, ...] = ()
+    """The indices of the candidates that run whatever the filter picks."""
     pool: Pool | None = None
     ran: dict[str, Outcome] = field(default_factory=dict)
     """The latest outcome of each text that has run here."""
@@ -69,10 +72,13 @@ class Edge:
 
 
 class Graph:
-    def __init__(self, added: Callable[[Node], None], changed: Callable[[Node], None]) -> None:
+    def __init__(
+        self, added: Callable[[Node], None], changed: Callable[[Node], None], moved: Callable[[], None]
+    ) -> None:
+        """`changed` is told of a new status, and `moved` that a goal has been reached in fewer steps."""
         self.nodes: list[Node] = []
         self._by_key: dict[str, Node] = {}
-        self._added, self._changed = added, changed
+        self._added, self._changed, self._moved = added, changed, moved
 
     def node_for(self, state: State, depth: int) -> Node:
         if state.key not in self._by_key:
@@ -87,6 +93,13 @@ class Graph:
         parent.edges.append(edge)
         for child in children:
             child.parents.append(edge)
+        nearer = [edge]
+        for above in nearer:
+            for child in above.children:
+                if child.depth > above.parent.depth + 1:
+                    child.depth = above.parent.depth + 1
+                    nearer += child.edges
+                    self._moved()
         return edge
 
     def settle(self, node: Node) -> None:

@@ -15,15 +15,18 @@ from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.pool import GeneratorPool
 from prover3d.core.generate.types import Critic, Query
 from prover3d.core.lean.types import Outcome, Site, Verdict
+from prover3d.core.lean.worker import GRACE
 from prover3d.core.search import events
-from prover3d.core.search.conclude import conclude
+from prover3d.core.search.checker import Checker
+from prover3d.core.search.dead_end import why_stuck
 from prover3d.core.search.events import Event, Result
 from prover3d.core.search.experience import Experience
 from prover3d.core.search.frontier import Frontier, edge_cost
-from prover3d.core.search.glances import Glances
+from prover3d.core.search.glances import FIRST_GLANCE, Glances
 from prover3d.core.search.graph import Graph, Node
+from prover3d.core.search.routine import Routine, split_routine
 from prover3d.core.search.summary import rounded, summarise
-from prover3d.core.select.types import Filter, Pool, checked_draw
+from prover3d.core.select.types import Filter, Pool, checked_draw, checked_predictions
 from prover3d.core.settings import Settings
 from prover3d.core.transition.types import TransitionModel
 
@@ -54,16 +57,21 @@ class Search:
         self._frontier = Frontier(settings, parts.critic if settings.order == "critic" else None)
         self._experience = Experience()
         self._glances = Glances()
+        self._routine = Routine(self._glances)
         self._cancelled = threading.Event()
         self._worked = 0.0
         self._since: float | None = None
         self._seconds: dict[str, float] = dict.fromkeys(("generate", "filter", "tactic", "check"), 0.0)
         self._counts: Counter[str] = Counter()
-        self._verdict: Verdict | None = None
         self._verdict_at = 0.0
-        self._judged: object = None
-        self._graph = Graph(self._node_added, self._node_changed)
+        self._graph = Graph(self._node_added, self._node_changed, self._frontier.outdate)
         self._roots = [self._graph.node_for(state, 0) for state in site.roots]
+        self._checker = Checker(site, self._graph, self._roots)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """On the best proof so far."""
+        return self._checker.best
 
     @property
     def elapsed(self) -> float:
@@ -84,8 +92,17 @@ class Search:
         with self._working():
             if self._done or self._spent() or any(top.status == "failed" for top in tops):
                 return False
+            if self._checker.waiting:
+                self._check(self._remaining() + _OVERTIME)
+                return True
             if (node := self._frontier.choose(tops, self._counts["tactics"])) is None:
                 return False
+            if self.settings.runs_routine and (routine := self._routine.due(self._frontier.cost)):
+                node, indices = routine
+                tactics = [node.candidates[index].tactic for index in indices]
+                glance = math.inf if self.settings.paper else self._glances.limit(node, indices)
+                self._run(node, tactics, by_hand=False, stop=stop, glance=glance, routine=True)
+                return True
             if stopped := self._glances.due(self._frontier.cost):
                 node, index = stopped
                 glance = self._glances.limit(node, [index])
@@ -123,13 +140,13 @@ class Search:
             self._run(goal, [text], by_hand=True, trusted=typed)
 
     def restore(self, node: int, ran: events.Ran) -> None:
-        """Take a step from a record. A failure is believed; a success is run again, untrusted."""
+        """Take a step from a record. An error is believed, and a success is run again, untrusted."""
         goal = self._node(node)
         outcome = Outcome(ran.tactic, ran.status, ran.seconds, message=ran.message)
         with self._working():
             if outcome.succeeded:
                 (outcome,) = self.site.run(goal.state, [ran.tactic], lambda: _HAND_SECONDS)
-            self._record(goal, ran.tactic, outcome, ran.by_hand)
+            self._record(goal, ran.tactic, outcome, ran.by_hand, max(ran.seconds, FIRST_GLANCE))
             self._after_running(goal, _HAND_SECONDS)
 
     def configure(self, settings: Settings) -> None:
@@ -146,11 +163,10 @@ class Search:
         self.site.cancel()
 
     def result(self) -> Result:
-        hole, verdict = self.site.hole, self._verdict
+        hole, verdict = self.site.hole, self.verdict
         status: Literal["proved", "conditional", "failed"] = "failed"
         if verdict and verdict.status != "rejected":
             status = verdict.status
-        reason = verdict.reason if verdict else self._spent() or "no candidate is left; -n asks for more"
         return Result(
             file=hole.file,
             line=hole.line,
@@ -158,12 +174,14 @@ class Search:
             theorem=hole.theorem,
             status=status,
             proof=verdict.proof if verdict else None,
-            reason=reason,
+            reason=verdict.reason if verdict else self._why_not(),
             rests_on=verdict.rests_on if verdict else (),
+            theorem_proved=verdict.theorem_proved if verdict else False,
+            theorem_rests_on=verdict.theorem_rests_on if verdict else (),
             seconds=round(self.elapsed, 4),
             tactics_run=self._counts["tactics"],
             candidates_generated=self._counts["candidates"],
-            steps=self._counts["steps"],
+            steps=self._checker.steps,
             generate_seconds=round(self._seconds["generate"], 4),
             filter_seconds=round(self._seconds["filter"], 4),
             tactic_seconds=round(self._seconds["tactic"], 4),
@@ -172,13 +190,21 @@ class Search:
             restart_seconds=round(sum(restart.seconds for restart in self.site.restarts), 4),
         )
 
-    @property
-    def _proved(self) -> bool:
-        return self._verdict is not None and self._verdict.status == "proved" and not self._verdict.warnings
+    def _why_not(self) -> str:
+        reasons = [self._spent() or why_stuck(self._roots, self.settings)]
+        if self._checker.waiting:
+            reasons.append("A proof was found, but its check did not finish")
+        elif refusal := self._checker.refusal:
+            reasons.append(
+                f"Lean rejected a proof that was found: {refusal.reason}".partition("\n")[0].rstrip(".")
+            )
+        if untaken := ", ".join(self.site.untaken):
+            reasons.append(f"The declaration does not take {untaken} from its section; add any that it needs")
+        return ". ".join(reasons)
 
     @property
     def _done(self) -> bool:
-        return self._proved and not self.settings.explore
+        return self._checker.proved and not self.settings.explore
 
     def _remaining(self) -> float:
         return self.settings.time - self.elapsed
@@ -190,7 +216,7 @@ class Search:
             return f"ran {self.settings.max_tactics} tactics; --max-tactics allows more"
         if len(self.site.restarts) >= MAX_RESTARTS:
             return f"Lean had to be restarted {MAX_RESTARTS} times. {self.site.restarts[-1].reason}"
-        untidy = self._verdict and self._verdict.status == "proved" and self._verdict.warnings
+        untidy = self.verdict and self.verdict.status == "proved" and self.verdict.warnings
         return "proved" if untidy and self.elapsed > self._verdict_at + _TIDY_SECONDS else None
 
     def _node(self, number: int) -> Node:
@@ -201,7 +227,8 @@ class Search:
     def _query(self, node: Node) -> Query:
         steps = tuple(edge.outcome.tactic for edge in node.lineage())[::-1]
         theorem, closers = self.site.hole.theorem, self._experience.closers
-        return Query(node.state, self.settings.n, self.settings.seed, theorem, steps, closers)
+        settings = self.settings
+        return Query(node.state, settings.n, settings.seed, theorem, steps, closers, settings.runs_routine)
 
     def _propose(self, node: Node, limit: float | None) -> Pool | None:
         """None if a slow generator did not answer within `limit`."""
@@ -209,30 +236,37 @@ class Search:
         if pool is None:
             if (proposal := self._parts.generators.propose(self._query(node), limit)) is None:
                 return None
-            node.candidates = self._experience.annotate(node, proposal[0])
+            candidates, node.routine = split_routine(proposal[0])
+            node.candidates = self._experience.annotate(node, candidates)
             self._counts["candidates"] += proposal[1]
             ran = [node.ran.get(candidate.tactic) for candidate in node.candidates]
             pool = Pool(
                 np.array([candidate.logp for candidate in node.candidates]),
                 None,
-                np.array([outcome is not None for outcome in ran], bool),
+                np.array([bool(outcome and not self._cut_short(outcome)) for outcome in ran], bool),
                 np.array([bool(outcome and outcome.succeeded) for outcome in ran], bool),
             )
         middle = self.elapsed
         if self._filter.needs_model and pool.predictions is None and node.candidates:
             model = self._parts.model()
-            pool = replace(
-                pool, predictions=model.predict(node.state.text, self.site.hole.theorem, node.candidates)
-            )
+            predictions = model.predict(node.state.text, self.site.hole.theorem, node.candidates)
+            pool = replace(pool, predictions=checked_predictions(predictions))
         if pool is not node.pool:
             node.pool = pool
             predicted, end = summarise(pool.predictions) if pool.predictions else None, self.elapsed
             self._seconds["generate"] += middle - start
             self._seconds["filter"] += end - middle
             self._emit(
-                events.Proposed(end, node.id, node.candidates, predicted, middle - start, end - middle)
+                events.Proposed(
+                    end, node.id, node.candidates, predicted, middle - start, end - middle, node.routine
+                )
             )
+            self._routine.update(node)
         return pool
+
+    def _cut_short(self, outcome: Outcome, glance: float = 0.0) -> bool:
+        """Whether a tactic was stopped before it had had its full time."""
+        return outcome.status == "timeout" and max(glance, outcome.seconds) < self.settings.tactic_time
 
     def _draw(self, node: Node, limit: float | None) -> None:
         if (pool := self._propose(node, limit)) is None or not node.candidates:
@@ -247,6 +281,9 @@ class Search:
         node.draws += 1
         # A filter that picks nothing has nothing more to offer here.
         node.exhausted = node.pool is not None and not node.picked
+        if self.settings.paper and not by_hand:
+            # This is the goal's only visit.
+            node.picked = tuple(dict.fromkeys([*node.picked, *self._routine.untried(node)]))
         tactics = [node.candidates[index].tactic for index in node.picked]
         glance = math.inf if by_hand or self.settings.paper else self._glances.limit(node, node.picked)
         self._run(node, tactics, by_hand=by_hand, stop=stop, glance=glance)
@@ -260,11 +297,16 @@ class Search:
         trusted: bool = False,
         stop: Callable[[], bool] | None = None,
         glance: float = math.inf,
+        routine: bool = False,
     ) -> None:
         def limit() -> float:
-            if trusted:
-                return max(self.settings.tactic_time, _HAND_SECONDS)
-            return self.settings.tactic_time if by_hand else min(self.settings.tactic_time, self._remaining())
+            if by_hand:
+                return max(self.settings.tactic_time, _HAND_SECONDS * trusted)
+            left = self._remaining()
+            # A tactic that does not heed its first short limit must leave the others half of the time.
+            if glance == FIRST_GLANCE and len(node.candidates) > 1:
+                left = min(left, max(glance, left / 2 - GRACE))
+            return min(self.settings.tactic_time, left)
 
         if tactics and (by_hand or not self._spent()):
             self._emit(events.Running(self.elapsed, node.id, tuple(tactics)))
@@ -275,6 +317,10 @@ class Search:
                 if self._cancelled.is_set() and not outcome.succeeded:
                     break
                 self._record(node, tactics[index], outcome, by_hand, glance)
+                if node.depth or glance > FIRST_GLANCE or not routine:
+                    self._routine.note(
+                        outcome, glance, on_credit=routine, timed=not self.settings.max_tactics
+                    )
                 if not by_hand and (self._spent() or (stop and stop())):
                     break
         self._after_running(node, _HAND_SECONDS if by_hand else max(0.0, self._remaining()) + _OVERTIME)
@@ -294,7 +340,7 @@ class Search:
             node.pool.tried[index], node.pool.succeeded[index] = True, outcome.succeeded
             node.history.append((index, outcome))
             node.picked = tuple(other for other in node.picked if other != index)
-            if outcome.status == "timeout" and max(glance, outcome.seconds) < self.settings.tactic_time:
+            if self._cut_short(outcome, glance):
                 outcome = self._glances.postpone(node, index, outcome, glance)
         number = self._counts["tactics"]
         children: tuple[int, ...] = ()
@@ -320,13 +366,8 @@ class Search:
         if not node.exhausted and (self.settings.explore or not node.closed):
             self._revise(node)
         self._frontier.update(node)
-        deadline = self.elapsed + limit
-        while not self._proved and all(root.closed for root in self._roots) and self.elapsed < deadline:
-            standing = [(root.status, root.proof) for root in self._roots]
-            if standing == self._judged:
-                break
-            self._judged = standing
-            self._check(deadline - self.elapsed)
+        self._routine.update(node)
+        self._check(limit)
 
     def _revise(self, node: Node) -> None:
         start = self.elapsed
@@ -336,20 +377,18 @@ class Search:
             self._emit(events.Revised(self.elapsed, node.id, *rounded(revised)))
 
     def _check(self, limit: float) -> None:
-        start = self.elapsed
-        verdict, steps, suspect = conclude(self.site, self._roots, limit)
-        self._seconds["check"] += self.elapsed - start
-        self._report_restarts()
-        self._emit(events.Checked(self.elapsed, verdict, self.elapsed - start))
-        if verdict.status != "rejected" and (not self._verdict or _rank(verdict) < _rank(self._verdict)):
-            self._verdict, self._verdict_at, self._counts["steps"] = verdict, self.elapsed, steps
-        if self._done:
-            self._emit(events.Finished(self.elapsed, self.result()))
-        elif not self._proved and (
-            verdict.status == "rejected" or all(root.status == "proved" for root in self._roots)
-        ):
-            self._judged = None
-            self._graph.ban(suspect)
+        deadline = self.elapsed + limit
+        while self._checker.waiting and self.elapsed < deadline:
+            start, best = self.elapsed, self.verdict
+            verdict = self._checker.check(deadline - start)
+            self._seconds["check"] += self.elapsed - start
+            self._verdict_at = self._verdict_at if self.verdict is best else self.elapsed
+            self._report_restarts()
+            self._emit(events.Checked(self.elapsed, verdict, self.elapsed - start))
+            if self._done:
+                self._emit(events.Finished(self.elapsed, self.result()))
+            if not verdict.finished:
+                return
 
     def _report_restarts(self) -> None:
         for restart in self.site.restarts[self._counts["restarts"] :]:
@@ -373,7 +412,3 @@ class Search:
             yield
         finally:
             self._worked, self._since = self._worked + time.monotonic() - start, None
-
-
-def _rank(verdict: Verdict) -> tuple[bool, int]:
-    return verdict.status != "proved", len(verdict.warnings)

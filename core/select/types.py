@@ -39,6 +39,16 @@ def checked_draw(draw: object, pool: Pool) -> Draw:
     return Draw(tuple(map(int, draw.picked)), draw.probabilities)
 
 
+def checked_predictions(predictions: Predictions) -> Predictions:
+    """One number that is not finite would drop its goal from the search without a word."""
+    parts = predictions.success, predictions.seconds, predictions.promise, predictions.embeddings
+    if not all(np.isfinite(part.sum()) for part in parts):
+        raise Prover3DError(
+            "The transition model gave a score that is not a number, so it is damaged. Give another --model."
+        )
+    return predictions
+
+
 class Filter(Protocol):
     @property
     def needs_model(self) -> bool:

@@ -20,7 +20,7 @@ from prover3d.sessions.runs.dispatch import Dispatcher, Lane
 from prover3d.sessions.runs.jobs import Attempt, Done, Pool, Probe
 from prover3d.sessions.runs.listing import list_problems
 from prover3d.sessions.runs.local import LocalPool
-from prover3d.sessions.runs.manifest import Manifest, Problem, Selection
+from prover3d.sessions.runs.manifest import Manifest, Problem, Selection, theorems
 from prover3d.sessions.runs.provenance import (
     describe_lean,
     model_hashes,
@@ -84,11 +84,17 @@ class _Attempts:
         self._each = len(cells) * len(seeds)
         self._stored = bytearray(len(problems) * self._each)
         self._loaded: Problem | None = None
+        self._theorems = theorems(problems)
+        self._proofs: dict[int, str] = {}
+        """By slot, the stored proofs of holes that share a theorem with another."""
+        shared = {index for theorem in self._theorems if len(theorem) > 1 for index in theorem}
         for place, cell in enumerate(cells):
             cell.total = len(problems) * len(seeds)
             for row in disk.stream_results(cell.folder):
                 disk.check_row(cell.folder, row, len(problems), len(seeds))
-                self._stored[self._slot(row.problem, place, row.attempt)] = 1
+                self._stored[slot := self._slot(row.problem, place, row.attempt)] = 1
+                if row.proof and row.problem in shared:
+                    self._proofs[slot] = row.proof
                 cell.statuses[row.status] += 1
                 self._loaded = problems[row.problem] if row.record else self._loaded
 
@@ -101,34 +107,42 @@ class _Attempts:
             list(dispatcher.run({self._loaded.file: Lane(iter([probe]), 1)}))
         for job, reply in dispatcher.run(lanes):
             assert isinstance(job, Attempt)
-            row, record = (
-                (reply.row, reply.record) if isinstance(reply, Done) else (job.failure(reply.reason), None)
-            )
-            assert row
+            if not isinstance(reply, Done):
+                reply = Done(rows=tuple((job.failure(index, reply.reason), None) for index in job.problems))
             cell = self._cells[job.cell]
-            row = disk.append(cell.folder, row, record)
-            cell.statuses[row.status] += 1
-            watcher.stored(cell, row)
+            for row, record in reply.rows:
+                row = disk.append(cell.folder, row, record)
+                cell.statuses[row.status] += 1
+                watcher.stored(cell, row)
 
     def _slot(self, problem: int, cell: int, attempt: int) -> int:
         return problem * self._each + cell * len(self._seeds) + attempt
 
     def _lanes(self) -> Iterator[tuple[str, Lane]]:
-        for file, group in itertools.groupby(range(len(self._problems)), lambda at: self._problems[at].file):
-            indices = list(group)
-            if left := self._stored.count(0, indices[0] * self._each, (indices[-1] + 1) * self._each):
-                yield file, Lane(self._jobs(file, indices), left)
+        for file, group in itertools.groupby(self._theorems, lambda each: self._problems[each[0]].file):
+            in_file = list(group)
+            if left := sum(1 for _ in self._missing(in_file)):
+                yield file, Lane((self._job(file, *each) for each in self._missing(in_file)), left)
 
-    def _jobs(self, file: str, indices: list[int]) -> Iterator[Attempt]:
-        source = self._targets.source(file)
-        for index in indices:
-            for attempt, seed in enumerate(self._seeds):
-                for turn in range(len(self._cells)):
-                    # The cells take turns to go first, because the first at a theorem meets cold caches.
-                    cell = (index + turn) % len(self._cells)
-                    if not self._stored[self._slot(index, cell, attempt)]:
-                        settings = replace(self._cells[cell].settings, seed=seed)
-                        yield Attempt(source, self._problems[index], index, cell, attempt, settings)
+    def _missing(self, in_file: list[range]) -> Iterator[tuple[range, int, int]]:
+        """Each theorem, cell and attempt that lacks a result."""
+        for theorem in in_file:
+            for attempt, turn in itertools.product(range(len(self._seeds)), range(len(self._cells))):
+                # The cells take turns to go first, because the first at a theorem meets cold caches.
+                cell = (theorem[0] + turn) % len(self._cells)
+                if not all(self._stored[self._slot(index, cell, attempt)] for index in theorem):
+                    yield theorem, cell, attempt
+
+    def _job(self, file: str, theorem: range, cell: int, attempt: int) -> Attempt:
+        slots = {index: self._slot(index, cell, attempt) for index in theorem}
+        problems = {index: self._problems[index] for index, slot in slots.items() if not self._stored[slot]}
+        placed = tuple(
+            (hole, self._proofs[slot])
+            for index, slot in slots.items()
+            if slot in self._proofs and (hole := self._problems[index].hole)
+        )
+        settings = replace(self._cells[cell].settings, seed=self._seeds[attempt])
+        return Attempt(self._targets.source(file), problems, cell, attempt, settings, placed)
 
 
 def _find_toolchains(targets: Targets, settings: Settings, watcher: Watcher) -> None:
@@ -142,8 +156,8 @@ def _find_toolchains(targets: Targets, settings: Settings, watcher: Watcher) -> 
             return None
 
     for file, source in targets.sources.items():
-        if not file.endswith(".json"):
-            place = source.stand_in if file.endswith(".jsonl") else Path(file)
+        if not file.lower().endswith(".json"):
+            place = source.stand_in if file.lower().endswith(".jsonl") else Path(file)
             targets.sources[file] = replace(source, lean=lean(place.parent))
 
 
@@ -157,6 +171,7 @@ def _manifests(request: Request, targets: Targets) -> dict[str, Manifest]:
         toolchains=tuple(sorted({source.lean for source in targets.sources.values() if source.lean})),
         models=model_hashes(request.settings),
         sources={file: source.sha256 for file, source in targets.sources.items()},
+        audited=request.settings.backend == "worker",
     )
     return {name: replace(common, settings=stored_settings(cell)) for name, cell in request.cells.items()}
 

@@ -34,8 +34,8 @@ class Entry(Struct, frozen=True):
     start: tuple[int, int]
 
 
-_ENDING = re.compile(r"(:=|\bby|\bsorry)\s*\Z")
-_HOLE = {":=": " by sorry", "by": " sorry", "sorry": ""}
+_NOT_CODE = re.compile(r"""'\\?"'|"(?:\\.|[^"\\])*"|(--[^\n]*|/-.*?-/)""", re.DOTALL)
+_CLOSING = re.compile(r"(?:\s+end(?:[ \t]+\S+)?)*\s*\Z")
 
 
 def read_rows(file: Path, split: str | None) -> list[Problem]:
@@ -69,12 +69,27 @@ def _lean_text(row: _Statement) -> str:
     )
     if not statement:
         raise ValueError("it has neither `formal_statement` nor `lean4_code`")
-    if not (ending := _ENDING.search(statement)):
-        raise ValueError("its statement must end in `:=`, `by` or `sorry`")
     header = row.header or ""
     if header and not header.endswith("\n"):
         header += "\n"
-    return f"{header}{statement.rstrip()}{_HOLE[ending[1]]}\n".replace("\r\n", "\n")
+    return f"{header}{_with_hole(statement.rstrip())}\n".replace("\r\n", "\n")
+
+
+def _with_hole(statement: str) -> str:
+    """The hole goes before any comments and `end`s that close the statement."""
+    code = _NOT_CODE.sub(lambda found: (" " if found[1] else "_") * len(found[0]), statement)
+    code = _CLOSING.sub("", code, count=1)
+    if code.endswith(":="):
+        hole = " by sorry"
+    elif re.search(r"\bby\Z", code):
+        hole = " sorry"
+    elif re.search(r"\b(sorry|admit)\b", code):
+        hole = ""
+    elif ":=" not in code:
+        hole = " := by sorry"
+    else:
+        raise ValueError("its statement must end in `:=` or `by`, or have a `sorry`")
+    return statement[: len(code)] + hole + statement[len(code) :]
 
 
 def read_entries(file: Path) -> list[Entry | Problem]:

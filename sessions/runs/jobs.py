@@ -5,6 +5,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from prover3d.core.lean.types import Hole
 from prover3d.core.settings import Settings
 from prover3d.sessions.runs.folder import Row
 from prover3d.sessions.runs.manifest import Problem
@@ -41,16 +42,24 @@ class Probe(Struct, frozen=True):
 
 
 class Attempt(Struct, frozen=True):
+    """One attempt at one theorem."""
+
     source: Source
-    problem: Problem
-    index: int
+    problems: dict[int, Problem]
+    """By index: those of the theorem's problems that have no stored result."""
     cell: int
     attempt: int
     settings: Settings
     """With this attempt's seed."""
+    placed: tuple[tuple[Hole, str], ...] = ()
+    """The stored proofs of its other holes."""
 
-    def failure(self, reason: str) -> Row:
-        problem = self.problem
+    @property
+    def problem(self) -> Problem:
+        return next(iter(self.problems.values()))
+
+    def failure(self, index: int, reason: str) -> Row:
+        problem = self.problems[index]
         return Row(
             file=problem.file,
             line=problem.line,
@@ -58,8 +67,9 @@ class Attempt(Struct, frozen=True):
             theorem=problem.theorem,
             status="error",
             reason=reason,
+            theorem_proved=False,
             attempt=self.attempt,
-            problem=self.index,
+            problem=index,
             seed=self.settings.seed,
         )
 
@@ -69,8 +79,8 @@ Job = Survey | Probe | Attempt
 
 class Done(Struct, frozen=True):
     problems: tuple[Problem, ...] = ()
-    row: Row | None = None
-    record: bytes | None = None
+    rows: tuple[tuple[Row, bytes | None], ...] = ()
+    """Each with its record."""
 
 
 class Unloadable(Struct, frozen=True):

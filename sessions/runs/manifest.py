@@ -1,5 +1,6 @@
 """What a run is made of: enough to repeat it, and to tell whether a command continues it."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import Struct, to_builtins
@@ -30,7 +31,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     """Of the text up to the hole, which is the statement with all that it may use."""
     hole: Hole | None = None
     text: str | None = None
-    """A row of a benchmark, made into a Lean file that ends in its hole."""
+    """A row of a benchmark, made into a Lean file."""
     repository: tuple[str, str] | None = None
     """The address and commit at which LeanDojo finds it."""
     error: str | None = None
@@ -39,6 +40,18 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     @property
     def label(self) -> str:
         return self.theorem or f"{self.file.rpartition('/')[2]}:{self.line}"
+
+
+def theorems(problems: Sequence[Problem]) -> list[range]:
+    """The indices of each theorem's problems. A declaration in a Lean file has one for each hole."""
+    found: list[range] = []
+    previous = None
+    for index, problem in enumerate(problems):
+        command = problem.hole.command if problem.hole else None
+        same = command is not None and (problem.file, command) == previous
+        found.append(range(found.pop().start if same else index, index + 1))
+        previous = problem.file, command
+    return found
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -56,6 +69,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     sources: dict[str, str]
     """The SHA-256 of each file that the problems come from."""
     problems: tuple[Problem, ...] = ()
+    audited: bool = False
+    """Whether a theorem counts only once its whole declaration has passed the axiom audit."""
 
     def conflict(self, wanted: "Manifest") -> str | None:
         """Why `wanted` is not this run continued, if it is not. More attempts may be added."""

@@ -44,7 +44,7 @@ def stored_settings(settings: Settings) -> dict[str, Any]:
         _CREDENTIALS.sub("", spec) if spec.startswith("server:") else spec for spec in settings.generator
     ]
     plain = msgspec.json.decode(msgspec.json.encode(settings), type=dict[str, Any])
-    return plain | {"generator": specs}
+    return plain | {"generator": specs, "routine": settings.runs_routine}
 
 
 def model_hashes(settings: Settings, skip: Container[str] = ()) -> dict[str, str]:

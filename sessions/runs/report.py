@@ -1,4 +1,4 @@
-"""A report on one run or several: each summed up, and each pair compared on the problems they share."""
+"""A report on one run or several: each summed up, and each pair compared on the theorems they share."""
 
 import itertools
 import os
@@ -10,6 +10,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from prover3d.sessions.runs.manifest import theorems
 from prover3d.sessions.runs.statistics import sign_test
 from prover3d.sessions.runs.summary import Run, Summary, summarize
 
@@ -19,7 +20,7 @@ _Key = tuple[str | None, str, int]
 
 
 class Difference(Struct, frozen=True):
-    """A problem that one run proved more often than the other."""
+    """A theorem that one run proved more often than the other."""
 
     theorem: str
     file: str
@@ -27,14 +28,14 @@ class Difference(Struct, frozen=True):
     first: int
     second: int
     proof: str | None
-    """One that the better run found."""
+    """One that the better run found. For several holes, their proofs with a blank line between."""
 
 
 class Comparison(Struct, frozen=True):
     first: str
     second: str
     shared: int
-    """Problems with the same name and statement, at which both runs have made their first `attempts`."""
+    """Theorems with the same name and statement, at which both runs have made their first `attempts`."""
     attempts: int
     wins: int
     losses: int
@@ -68,30 +69,31 @@ def _naturally(name: str) -> list[str]:
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
-def _keys(run: Run) -> dict[_Key, int]:
-    """A problem is known by its name and statement, so runs made in different checkouts still pair."""
+def _keys(run: Run) -> dict[_Key, range]:
+    """A theorem is known by its name and statement, so runs made in different checkouts still pair."""
     seen: Counter[tuple[str | None, str]] = Counter()
     keys = {}
-    for index, problem in enumerate(run.manifest.problems):
+    for theorem in theorems(run.manifest.problems):
+        problem = run.manifest.problems[theorem[-1]]
         statement = problem.theorem, problem.statement_sha256
         seen[statement] += 1
-        keys[*statement, seen[statement]] = index
+        keys[*statement, seen[statement]] = theorem
     return keys
 
 
-def _compare(first: str, second: str, runs: dict[str, Run], keys: dict[str, dict[_Key, int]]) -> Comparison:
+def _compare(first: str, second: str, runs: dict[str, Run], keys: dict[str, dict[_Key, range]]) -> Comparison:
     # With unequal numbers of attempts, a sign test would find differences between equal provers.
     attempts = min(len(runs[name].manifest.seeds) for name in (first, second))
     shared, differences = 0, []
-    for key, index in keys[first].items():
+    for key, theorem in keys[first].items():
         if (other := keys[second].get(key)) is None:
             continue
-        ours, theirs = _proofs(runs[first], index, attempts), _proofs(runs[second], other, attempts)
+        ours, theirs = _proofs(runs[first], theorem, attempts), _proofs(runs[second], other, attempts)
         if ours is None or theirs is None:
             continue
         shared += 1
         if len(ours) != len(theirs):
-            problem, proof = runs[first].manifest.problems[index], max(ours, theirs, key=len)[0]
+            problem, proof = runs[first].manifest.problems[theorem[0]], max(ours, theirs, key=len)[0]
             differences.append(
                 Difference(problem.label, problem.file, problem.line, len(ours), len(theirs), proof)
             )
@@ -100,10 +102,9 @@ def _compare(first: str, second: str, runs: dict[str, Run], keys: dict[str, dict
     return Comparison(first, second, shared, attempts, wins, losses, sign_test(wins, losses), differences)
 
 
-def _proofs(run: Run, problem: int, attempts: int) -> list[str | None] | None:
+def _proofs(run: Run, theorem: range, attempts: int) -> list[str] | None:
     """Those of the first attempts, or None if any of these is still to be made."""
-    try:
-        rows = [run.rows[problem, attempt] for attempt in range(attempts)]
-    except KeyError:
+    made = [run.attempt_at(theorem, attempt) for attempt in range(attempts)]
+    if any(each.status == "pending" for each in made):
         return None
-    return [row.proof for row in rows if row.status == "proved"]
+    return ["\n\n".join(row.proof or "" for row in each.rows) for each in made if each.status == "proved"]

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from prover3d.core.errors import LoadError
 from prover3d.sessions.runs.folder import RESULTS, Row, check_row, read_manifest, stream_results
-from prover3d.sessions.runs.manifest import Manifest
+from prover3d.sessions.runs.manifest import Manifest, theorems
 from prover3d.sessions.runs.measures import merge
 from prover3d.sessions.runs.statistics import Rate, pass_at
 
@@ -19,6 +19,16 @@ from prover3d.sessions.runs.statistics import Rate, pass_at
 _MARKS = [
     float(f"{step}e{power}") for power in range(-2, 7) for step in (1, 1.25, 1.6, 2, 2.5, 3.2, 4, 5, 6.3, 8)
 ]
+
+
+_STATUSES = ("proved", "conditional", "failed", "error", "pending")
+
+
+@dataclass(frozen=True)
+class TheoremAttempt:
+    status: str
+    rows: list[Row]
+    """One for each hole that has been attempted."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,14 @@ class Run:
                 )
             rows[row.problem, row.attempt] = row
         return cls(folder, manifest, rows)
+
+    def attempt_at(self, theorem: range, attempt: int) -> TheoremAttempt:
+        rows = [row for problem in theorem if (row := self.rows.get((problem, attempt)))]
+        if len(rows) < len(theorem):
+            return TheoremAttempt("pending", rows)
+        worst = max((row.status for row in rows), key=_STATUSES.index)
+        unaudited = self.manifest.audited and not any(row.theorem_proved for row in rows)
+        return TheoremAttempt("conditional" if worst == "proved" and unaudited else worst, rows)
 
 
 class Point(Struct, frozen=True):
@@ -64,12 +82,18 @@ class Summary(Struct, frozen=True):
     settings: dict[str, Any]
     seeds: tuple[int, ...]
     toolchains: tuple[str, ...]
+    audited: bool
+    """If not, each hole stands for a theorem, and nothing says that its declaration is whole."""
     problems: int
+    """The number of theorems."""
     statuses: dict[str, int]
-    """Attempts by status, with `pending` for those not yet made."""
+    """Attempts at theorems by status, with `pending` for those not yet made."""
+    holes: int
+    """A benchmark's row counts as one."""
+    hole_statuses: dict[str, int]
     pass_at: dict[int, Rate]
     curve: list[tuple[float, float]]
-    """(seconds, problems proved within them), as the mean over seeds."""
+    """(seconds, theorems proved within them), as the mean over seeds."""
     seconds: dict[str, float]
     tactics_run: int
     tactic_success: float | None
@@ -85,11 +109,17 @@ class Summary(Struct, frozen=True):
 
 def summarize(name: str, run: Run) -> Summary:
     manifest, rows = run.manifest, list(run.rows.values())
-    problems, attempts = len(manifest.problems), len(manifest.seeds)
-    proofs = [row for row in rows if row.status == "proved"]
-    by_problem = Counter(row.problem for row in proofs)
-    proved = [by_problem[problem] for problem in range(problems)]
-    statuses = Counter(row.status for row in rows)
+    holes, attempts = len(manifest.problems), len(manifest.seeds)
+    proved: list[int] = []
+    proofs: list[tuple[float, int]] = []  # seconds and steps
+    statuses: Counter[str] = Counter()
+    for theorem in theorems(manifest.problems):
+        made = [run.attempt_at(theorem, attempt) for attempt in range(attempts)]
+        won = [each.rows for each in made if each.status == "proved"]
+        statuses.update(each.status for each in made)
+        proved.append(len(won))
+        proofs += [(sum(row.seconds for row in each), sum(row.steps for row in each)) for each in won]
+    hole_statuses = Counter[str](row.status for row in rows) + Counter(pending=holes * attempts - len(rows))
     measures = [row.measures for row in rows]
     nodes, tactics = sum(one.nodes for one in measures), sum(row.tactics_run for row in rows)
     chances = [
@@ -102,11 +132,13 @@ def summarize(name: str, run: Run) -> Summary:
         settings=manifest.settings,
         seeds=manifest.seeds,
         toolchains=manifest.toolchains,
-        problems=problems,
-        statuses={status: statuses[status] for status in ("proved", "conditional", "failed", "error")}
-        | {"pending": problems * attempts - len(rows)},
+        audited=manifest.audited,
+        problems=len(proved),
+        statuses={status: statuses[status] for status in _STATUSES},
+        holes=holes,
+        hole_statuses={status: hole_statuses[status] for status in _STATUSES},
         pass_at={k: pass_at(k, proved, attempts) for k in _ks(attempts)},
-        curve=_curve(sorted(row.seconds for row in proofs), attempts, manifest.settings["time"]),
+        curve=_curve(sorted(seconds for seconds, _ in proofs), attempts, manifest.settings["time"]),
         seconds=_spent(rows),
         tactics_run=tactics,
         tactic_success=_mean(sum(one.success for one in measures), nodes),
@@ -115,7 +147,7 @@ def summarize(name: str, run: Run) -> Summary:
             sum(one.unique_subgoals for one in measures), sum(one.fertile_nodes for one in measures)
         ),
         unique_responses=_mean(sum(one.unique_responses for one in measures), nodes),
-        proof_length=_mean(sum(row.steps for row in proofs), len(proofs)),
+        proof_length=_mean(sum(steps for _, steps in proofs), len(proofs)),
         error_calibration=chances,
         time_calibration=[
             Point(b.count, 10 ** (b.predicted / b.count), 10 ** (b.observed / b.count))

@@ -10,7 +10,7 @@ from typing import TypeVar
 from prover3d.core.errors import Prover3DError
 from prover3d.sessions.runs.benchmarks import Entry, read_entries, read_rows
 from prover3d.sessions.runs.jobs import Source
-from prover3d.sessions.runs.manifest import Problem, Selection
+from prover3d.sessions.runs.manifest import Problem, Selection, theorems
 from prover3d.sessions.runs.provenance import file_sha256, text_sha256
 
 T = TypeVar("T")
@@ -47,7 +47,8 @@ class Targets:
         # An error with no name could hide any theorem, so no sample drops it.
         chosen = [problem for problem in found if problem.error and not problem.theorem]
         rest = [problem for problem in found if problem.theorem or not problem.error]
-        chosen += _sample(rest, self.selection, _identity)
+        together = [rest[theorem.start : theorem.stop] for theorem in theorems(rest)]
+        chosen += [problem for each in _sample(together, self.selection, _identity) for problem in each]
         if not chosen:
             what = "theorem proved with `by`." if self.selection.reprove else f"hole. {_TRY_REPROVE}"
             raise Prover3DError(f"The targets have no {what}")
@@ -70,7 +71,7 @@ def read_targets(selection: Selection, backend: str) -> Targets:
         files = list(
             dict.fromkeys(file for name in selection.targets for file in _files(Path(name), selection))
         )
-        suffixes = {file.suffix for file in files}
+        suffixes = {file.suffix.lower() for file in files}
         if ".json" in suffixes and len(suffixes) > 1:
             raise Prover3DError("A LeanDojo benchmark cannot be mixed with other targets. Run it by itself.")
         if backend == "leandojo" and suffixes != {".json"}:
@@ -81,9 +82,9 @@ def read_targets(selection: Selection, backend: str) -> Targets:
             )
         for file in files:
             targets.add(file)
-            if file.suffix == ".lean":
+            if file.suffix.lower() == ".lean":
                 targets.lean_files.append(str(file))
-            elif file.suffix == ".jsonl":
+            elif file.suffix.lower() == ".jsonl":
                 targets.rows += read_rows(file, selection.split)
         if ".json" in suffixes:
             _add_entries(targets, [entry for file in files for entry in read_entries(file)], backend)
@@ -94,7 +95,7 @@ def read_targets(selection: Selection, backend: str) -> Targets:
 
 def _files(target: Path, selection: Selection) -> Iterator[Path]:
     if not target.is_dir():
-        if target.exists() and target.suffix not in (".lean", ".jsonl", ".json"):
+        if target.exists() and target.suffix.lower() not in (".lean", ".jsonl", ".json"):
             raise Prover3DError(f"{target} is not a folder or a .lean, .jsonl or .json file.")
         target.stat()
         yield target
@@ -153,8 +154,9 @@ def _digest(entry: Entry) -> str:
     return text_sha256(entry.commit, entry.file_path, entry.full_name)
 
 
-def _identity(problem: Problem) -> tuple[str, str]:
-    """The holes of one theorem are sampled together. Rows are never one theorem, whatever their names."""
+def _identity(theorem: list[Problem]) -> tuple[str, str]:
+    """Rows are never one theorem, whatever their names."""
+    problem = theorem[0]
     return problem.label, problem.file if problem.hole else f"{problem.file}:{problem.line}"
 
 
@@ -162,7 +164,7 @@ def _sample(items: list[T], selection: Selection, identity: Callable[[T], tuple[
     """Those of the N theorems with the smallest SHA-256 of salt and name. An identity is (name, place)."""
     if selection.sample is None:
         return items
-    theorems = dict.fromkeys(map(identity, items))
-    ranked = sorted(theorems, key=lambda theorem: text_sha256(selection.sample_salt + theorem[0]))
+    distinct = dict.fromkeys(map(identity, items))
+    ranked = sorted(distinct, key=lambda theorem: text_sha256(selection.sample_salt + theorem[0]))
     chosen = set(ranked[: selection.sample])
     return [item for item in items if identity(item) in chosen]

@@ -8,22 +8,25 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from prover3d.core.errors import LoadError, Prover3DError
+from prover3d.core.filling import prove_into
 from prover3d.core.generate.types import Generator
+from prover3d.core.lean.document import LeanFile
 from prover3d.core.lean.dojo import DojoDocument
+from prover3d.core.lean.draft import Draft
 from prover3d.core.lean.toolchain import find_toolchain
 from prover3d.core.lean.types import Document, Hole
 from prover3d.core.prover import Prover
-from prover3d.core.search.events import Event, Result
+from prover3d.core.search.events import Event, Finished, Result, Started
 from prover3d.core.settings import Settings
 from prover3d.core.transition.types import TransitionModel
 from prover3d.sessions.records import SUFFIX, RecordWriter
 from prover3d.sessions.runs.folder import Row
 from prover3d.sessions.runs.jobs import Attempt, Done, Fatal, Job, Probe, Reply, Source, Survey, Unloadable
+from prover3d.sessions.runs.judging import for_row, for_theorem, row_holes
 from prover3d.sessions.runs.manifest import Problem
 from prover3d.sessions.runs.measures import measure
 from prover3d.sessions.runs.provenance import describe_lean, file_sha256
@@ -41,7 +44,8 @@ class Worker:
         self._stack = ExitStack()
         self._start = partial(Prover, settings, notify=notify, model=model, generator=generator)
         self._prover: Prover | None = None
-        self._open: tuple[object, Document] | None = None
+        self._open: tuple[object, LeanFile] | None = None
+        self._began = 0.0
 
     @property
     def prover(self) -> Prover:
@@ -81,35 +85,91 @@ class Worker:
         return Done(problems=tuple(problems))
 
     def _attempt(self, job: Attempt) -> Done | Unloadable:
-        began = time.perf_counter()
-        document, hole = self._reach(job.source, job.problem)
+        self._began = time.perf_counter()
+        document, holes = self._reach(job.source, job.problem)
+        if isinstance(document, LeanFile) and job.problem.text:
+            rows = [self._attempt_row(job, document, holes)]
+        elif isinstance(document, LeanFile):
+            rows = self._attempt_holes(job, document)
+        else:
+            events: list[Event] = []
+            result = self.prover.attempt(document, holes[0], events.append, job.settings)
+            rows = [self._stored(job, next(iter(job.problems)), result, events)]
+        if len(rows) == 1 and rows[0][1] is None:
+            return Unloadable(rows[0][0].reason)
+        return Done(rows=tuple(rows))
+
+    def _attempt_holes(self, job: Attempt, file: LeanFile) -> list[tuple[Row, bytes | None]]:
+        """Each hole has its own budget and result, with the proofs of the theorem's other holes in place."""
+        draft = Draft(file, dict(job.placed))
+        rows: list[tuple[Row, bytes | None]] = []
+        for index, problem in job.problems.items():
+            assert problem.hole
+            result, events = self._search(draft, problem.hole, job.settings)
+            if index == max(job.problems) and all(row.status == "proved" for row, _ in rows):
+                result = for_theorem(result)
+            rows.append(self._stored(job, index, result, events))
+        return rows
+
+    def _attempt_row(self, job: Attempt, file: LeanFile, holes: list[Hole]) -> tuple[Row, bytes | None]:
+        """The holes of a row share one budget and one result. The record is that of the last search."""
+        draft, problem = Draft(file), job.problem
+        results: list[Result] = []
+        for hole in holes:
+            result, events = self._search(draft, hole, _what_is_left(job.settings, results))
+            results.append(result)
+            if result.proof is None:
+                break
+        names = {hole.theorem for hole in holes}
+        theorem = (names.pop() if len(names) == 1 else None) or problem.theorem
+        place = {"file": problem.file, "line": problem.line, "theorem": theorem}
+        result = replace(for_row(draft, holes, results), column=0, **place)
+        # The row's Lean file exists nowhere, so the record points at the row.
+        for at, event in enumerate(events):
+            if isinstance(event, Started):
+                events[at] = replace(event, hole=replace(event.hole, end_line=problem.line, **place))
+            elif isinstance(event, Finished):
+                events[at] = replace(event, result=result)
+        return self._stored(job, next(iter(job.problems)), result, events)
+
+    def _search(self, draft: Draft, hole: Hole, settings: Settings) -> tuple[Result, list[Event]]:
         # The events are stored afterwards, so that compressing them is not on the search's clock.
         events: list[Event] = []
-        result = self.prover.attempt(document, hole, on_event=events.append, settings=job.settings)
-        if result.status == "error" and not events:
-            return Unloadable(result.reason)
-        load = time.perf_counter() - began - result.seconds - result.restart_seconds
-        return Done(row=_row(job, result, events, max(load, 0)), record=_record(events))
+        result = prove_into(
+            self.prover, draft, hole, conditional=True, on_event=events.append, settings=settings
+        )
+        return result, events
 
-    def _reach(self, source: Source, problem: Problem) -> tuple[Document, Hole]:
+    def _stored(
+        self, job: Attempt, index: int, result: Result, events: list[Event]
+    ) -> tuple[Row, bytes | None]:
+        load = time.perf_counter() - self._began - result.seconds - result.restart_seconds
+        row = Row(
+            **asdict(replace(result, file=job.problem.file, line=job.problems[index].line)),
+            attempt=job.attempt,
+            problem=index,
+            seed=job.settings.seed,
+            load_seconds=round(max(load, 0), 4),
+            measures=measure(events),
+        )
+        record = _record(events) if events else None
+        self._began = time.perf_counter()
+        return row, record
+
+    def _reach(self, source: Source, problem: Problem) -> tuple[Document, list[Hole]]:
         if problem.hole:
-            return self._file(source), problem.hole
+            return self._file(source), [problem.hole]
         if problem.text:
-            document = self._keep(problem.text, lambda: self._load(source, source.stand_in, problem.text))
-            holes = document.holes()
-            if not holes:
-                raise LoadError("Lean finds no hole in this row: its statement does not elaborate.")
-            if holes[-1].kind == "data":
-                raise LoadError("This row's statement is not a proposition.")
-            return document, holes[-1]
+            file = self._keep(problem.text, lambda: self._load(source, source.stand_in, problem.text))
+            return file, row_holes(file, problem.theorem)
         if problem.repository and problem.theorem:
             url, commit = problem.repository
             dojo = DojoDocument(url, commit, Path(problem.file), problem.theorem, problem.line)
-            return dojo, dojo.theorems()[0]
+            return dojo, dojo.theorems()
         raise LoadError(problem.error)
 
-    def _file(self, source: Source) -> Document:
-        def load() -> Document:
+    def _file(self, source: Source) -> LeanFile:
+        def load() -> LeanFile:
             if file_sha256(Path(source.file)) != source.sha256:
                 raise Prover3DError(
                     f"{source.file} on {socket.gethostname()} is not as it was when the run began. "
@@ -119,7 +179,7 @@ class Worker:
 
         return self._keep(source, load)
 
-    def _load(self, source: Source, path: Path, text: str | None = None) -> Document:
+    def _load(self, source: Source, path: Path, text: str | None = None) -> LeanFile:
         lean = describe_lean(find_toolchain(path, self._settings.lean))
         if source.lean not in (None, lean):
             raise Prover3DError(
@@ -128,25 +188,17 @@ class Worker:
             )
         return self.prover.open(path, text=text)
 
-    def _keep(self, key: object, load: Callable[[], Document]) -> Document:
+    def _keep(self, key: object, load: Callable[[], LeanFile]) -> LeanFile:
         if self._open is None or self._open[0] != key:
             self._open = None
             self._open = key, load()
         return self._open[1]
 
 
-def _row(job: Attempt, result: Result, events: list[Event], load: float) -> Row:
-    place: dict[str, Any] = {"file": job.problem.file, "line": job.problem.line}
-    if job.problem.text:
-        place |= {"column": 0, "theorem": result.theorem or job.problem.theorem}
-    return Row(
-        **asdict(result) | place,
-        attempt=job.attempt,
-        problem=job.index,
-        seed=job.settings.seed,
-        load_seconds=round(load, 4),
-        measures=measure(events),
-    )
+def _what_is_left(settings: Settings, spent: list[Result]) -> Settings:
+    seconds = settings.time - sum(result.seconds for result in spent)
+    tactics = settings.max_tactics and max(1, settings.max_tactics - sum(each.tactics_run for each in spent))
+    return replace(settings, time=max(round(seconds, 3), 0.001), max_tactics=tactics)
 
 
 def _record(events: list[Event]) -> bytes:

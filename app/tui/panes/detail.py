@@ -60,6 +60,8 @@ def _explain(goal: Goal, index: int | None, step: Ran | None) -> Iterator[Line]:
 def _expectation(goal: Goal, index: int) -> Iterator[Line]:
     candidate, predicted = goal.candidates[index], goal.predicted
     yield _field("from", (candidate.origin or "the generator", ""))
+    if index in goal.routine:
+        yield _field("routine", ("it runs early, whatever the filter picks", ""))
     if goal.chances:
         fate = "picked" if goal.was_picked(index) else "not picked"
         yield _field("draw", (fate, "bold"), (f", with a chance of {goal.chances[index]:.2f}", ""))

@@ -85,4 +85,4 @@ def _hints(goal: Goal, sheet: Sheet) -> None:
     for terms in (sums, [*names, *(f"({name} - 1)" for name in names)]):
         if terms:
             hints = ", ".join(f"sq_nonneg {term}" for term in terms)
-            sheet.add(f"nlinarith [{hints}]", -1.6, FROM_GOAL, "grind-with")
+            sheet.add(f"nlinarith [{hints}]", -1.6, FROM_GOAL, "grind-with", routine=terms is sums)

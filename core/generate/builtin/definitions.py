@@ -10,6 +10,7 @@ _NEVER_UNFOLDED = frozenset(
     ["Not", "Ne", "ite", "dite", "GE.ge", "GT.gt", "optParam", "autoParam", "outParam"]
 )
 _UNFOLDABLE = ("definition", "recursive")
+_UNFOLDING = ("simp-def", "grind-def")
 _FEW_LEMMAS = 8
 """With no more imported lemmas about it than this, a definition is treated as the file's own."""
 
@@ -30,6 +31,15 @@ def propose(goal: Goal, scope: Scope, library: Library, sheet: Sheet) -> list[st
     own = [constant for constant in found if constant.local or counts[constant][0] <= _FEW_LEMMAS]
     targeted = {goal.known(name) for name in in_target}
     found.sort(key=lambda each: (each not in own, each not in targeted, sum(counts[each])))
+    inner = [
+        used
+        for constant in own
+        for name in constant.uses
+        if (used := goal.known(name)) and used.kind in _UNFOLDABLE and (used.local or not constant.local)
+    ]
+    sheet.reducible = {scope.spell(constant) for constant in found + inner if constant.reducible}
+    chosen = list(dict.fromkeys(map(scope.spell, own + inner or found[:2])))[:6]
+    inducted = any("induction" in step for step in goal.steps)
     for constant in found[:5]:
         count = sum(counts[constant])
         bonus = 1.0 * (constant in own) - 0.4 * bucket(count, 25, 80)
@@ -42,20 +52,15 @@ def propose(goal: Goal, scope: Scope, library: Library, sheet: Sheet) -> list[st
         )
         name = scope.spell(constant)
         for rule, (tactic, score) in _forms(name, constant, constant in targeted).items():
-            sheet.add(tactic, score + bonus, f"the definition of {constant.name}", rule, *traits)
+            obvious = not inducted if rule == "fun_induction-grind" else rule in _UNFOLDING and not chosen[1:]
+            origin = f"the definition of {constant.name}"
+            sheet.add(tactic, score + bonus, origin, rule, *traits, routine=obvious and constant in own)
         for local in goal.proofs[-4:]:
             if local.term and any(name_of(symbol) == constant.name for symbol in local.term.symbols):
                 sheet.add(f"simp [{name}] at {local.name}", bonus - 3.0, FROM_GOAL, "simp-def-at", *traits)
-    inner = [
-        used
-        for constant in own
-        for name in constant.uses
-        if (used := goal.known(name)) and used.kind in _UNFOLDABLE and (used.local or not constant.local)
-    ]
-    chosen = list(dict.fromkeys(map(scope.spell, own + inner or found[:2])))[:6]
     for tactic in ("simp", "simp_all", "grind") if len(chosen) > 1 else ():
-        score = -1.2 if own else -2.6
-        sheet.add(f"{tactic} [{', '.join(chosen)}]", score, FROM_GOAL, f"{tactic}-defs", f"local:{bool(own)}")
+        text, score = f"{tactic} [{', '.join(chosen)}]", -1.2 if own else -2.6
+        sheet.add(text, score, FROM_GOAL, f"{tactic}-defs", f"local:{bool(own)}", routine=bool(own))
     return chosen if own else chosen[:1]
 
 

@@ -38,7 +38,7 @@ class BuiltinGenerator:
             # Another backend gives only text.
             goal = Goal(Shape(), query.steps, lambda _: None)
             stock.propose(goal, sheet := Sheet(goal, set()))
-            return sheet.best(query.n)
+            return sheet.best(query.n, with_routine=query.routine)
         if self._library.arrived():
             self.prepare(self._hole[0])
         site, scope, premises = self._hole
@@ -56,4 +56,4 @@ class BuiltinGenerator:
         related, fits = premises.propose(goal, adapted.citations(steps, scope), unfoldable, sheet)
         adapted.propose(goal, steps, fits, scope, sheet)
         variables.propose(goal, unfoldable, related, sheet)
-        return sheet.best(query.n)
+        return sheet.best(query.n, with_routine=query.routine)

@@ -1,6 +1,7 @@
 """Terms over the natural numbers and integers: their text, and the bounds that hypotheses give them."""
 
 import copy
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -12,6 +13,8 @@ MOST_CASES = 40
 """The most goals that one split on remainders, divisors or a guessed range may make."""
 _SIGNS = {"HAdd.hAdd": "+", "HSub.hSub": "-", "HMul.hMul": "*", "HPow.hPow": "^"}
 _HUGE = 10**9
+_LONGEST = 400
+"""Characters of a term that a tactic may quote."""
 _TYPES = ("Nat", "Int")
 
 
@@ -46,16 +49,18 @@ class Numbers:
         self.numerals = sorted(int(name) for name in map(name_of, symbols) if name.isdecimal())
         self.low = {local.name: 0 for local in self.variables.values() if local.about.head == "Nat"}
         self.high: dict[str, int] = {}
+        self._values: dict[Term, list[Value | None]] = {}
         for term in self.terms[1:]:
-            self._read_bounds(term, 0)
+            self._read_bounds(term)
 
-    @property
+    @functools.cached_property
     def products(self) -> list[Product]:
         return list(dict.fromkeys(product for term in self.terms for product in self._products(term)))
 
     def assuming(self, name: str, least: int) -> Self:
         other = copy.copy(self)
-        other.low = self.low | {name: least}
+        other.low, other._values = self.low | {name: least}, {}
+        vars(other).pop("products", None)
         return other
 
     def totals(self, *, equal: bool = False) -> Iterator[tuple[str, Value, int]]:
@@ -77,12 +82,15 @@ class Numbers:
         )
         return sorted({int(name) for name in names if name.isdecimal()})
 
-    def _read_bounds(self, term: Term, at: int, negated: bool = False) -> None:
-        name, arguments = name_of(term.symbols[at]), term.arguments(at)
-        if name == "Not" or (name == "And" and not negated):
-            for argument in arguments:
-                self._read_bounds(term, argument, negated != (name == "Not"))
-        elif name in ("LE.le", "LT.lt") and len(arguments) == 3:
+    def _read_bounds(self, term: Term) -> None:
+        waiting = [(0, False)]
+        while waiting:
+            at, negated = waiting.pop()
+            name, arguments = name_of(term.symbols[at]), term.arguments(at)
+            if name == "Not" or (name == "And" and not negated):
+                waiting += [(argument, negated != (name == "Not")) for argument in reversed(arguments)]
+            if name not in ("LE.le", "LT.lt") or len(arguments) != 3:
+                continue
             below, above = (term.symbols[side] for side in (arguments[:0:-1] if negated else arguments[1:]))
             gap = int((name == "LT.lt") != negated)
             small, large = self.variables.get(below), self.variables.get(above)
@@ -115,6 +123,15 @@ class Numbers:
         return sign, [self.value(term, argument) for argument in arguments[1:]]
 
     def value(self, term: Term, at: int) -> Value | None:
+        if term not in self._values:
+            # From the last symbol to the first, so that each part is known before its whole.
+            values: list[Value | None] = [None] * len(term.symbols)
+            self._values[term] = values
+            for index in reversed(range(len(values))):
+                values[index] = self._value(term, index)
+        return self._values[term][at]
+
+    def _value(self, term: Term, at: int) -> Value | None:
         local: Local | None = self.variables.get(term.symbols[at])
         if local:
             return Value(local.name, self.low.get(local.name), frozenset([local.name]), (local.name,))
@@ -124,6 +141,8 @@ class Numbers:
         if not sign or not (left := parts[0]) or not (right := parts[1]):
             return None
         text = f"({left.text} {sign} {right.text})"
+        if len(text) > _LONGEST:
+            return None
         factors = left.factors + right.factors if sign == "*" else (text,)
         return Value(text, _least(sign, left, right), left.variables | right.variables, factors)
 

@@ -1,10 +1,11 @@
 """Lemmas that match the goal or its subterms, and the tactics that use them."""
 
 import functools
+import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from prover3d.core.generate.builtin import bundles
 from prover3d.core.generate.builtin.adapted import Fits
@@ -22,10 +23,11 @@ _SUBTERMS = 120
 _LOGIC = frozenset(["Eq", "Iff", "Not", "Ne", "And", "Or", "Exists", "True", "False", "OfNat.ofNat"])
 _FORM = _LOGIC | {"*", "∀", "→", "λ", "let", "HEq"}
 _VAGUE_KEPT = 4
+_EXACT_KEPT = 4
 _ANY_EQUATION = "Eq/3\t" + 3 * STAR
 
 
-@dataclass
+@dataclass(eq=False)
 class Match:
     lemma: Lemma
     score: float
@@ -57,6 +59,8 @@ class Premises:
         for use in ("left", "left-at"):
             simplifying = sum(match.lemma.simp and _surely_rewrites(match) for match in every_match[use])
             sheet.common.append(f"simp-{use}:{bucket(simplifying, 0, 1, 3)}")
+        exact = _exact(every_match, goal)
+        found["goal"] += [match for match in exact if match not in found["goal"]]
         for use, matches in found.items():
             for rank, match in enumerate(matches):
                 lemma = match.lemma
@@ -71,7 +75,9 @@ class Premises:
                 score = min(0.45 * match.score, 2.2) - 0.5 * math.log(rank + 1)
                 origin = f"{lemma.name} matches {match.hypothesis.name if match.hypothesis else 'the goal'}"
                 for rule, tactic, prior in _uses(use, match, spell(lemma), goal):
-                    sheet.add(tactic, prior + score, origin, rule, *traits)
+                    closing = "apply-close" if lemma.statement.premises else "apply"
+                    routine = rule == closing and match in exact
+                    sheet.add(tactic, prior + score, origin, rule, *traits, routine=routine)
         about = self._relevance.about(goal)
         for rank, (lemma, cover) in enumerate(about):
             traits = (f"cover:{bucket(cover, 0.3, 0.5, 0.7, 0.9)}", *self._traits(lemma, rank, cited))
@@ -159,6 +165,25 @@ class Premises:
         """How much a match of the pattern says: the summed rarity of its symbols."""
         symbols = (symbol + "\t" for symbol in pattern.split("\t")[:-1])
         return sum(self._library.rarity(symbol) for symbol in symbols if symbol != STAR)
+
+
+def _exact(matches: dict[str, list[Match]], goal: Goal) -> list[Match]:
+    """The lemmas that fit the target, and whose premises all fit hypotheses. The closest fits come first."""
+    direct = {match.lemma.name: match for match in matches["goal"]}
+    strength = {name: match.strength for name, match in direct.items()}
+    for match in matches["premise"]:
+        # Unification may see through a difference below the head, such as `f ∘ g` for `fun x => f (g x)`.
+        if match.lemma.statement.conclusion.startswith(goal.target.symbols[0]):
+            direct.setdefault(match.lemma.name, replace(match, hypothesis=None))
+            strength[match.lemma.name] = strength.get(match.lemma.name, 0.0) + match.strength
+    ranked = sorted(direct.values(), key=lambda match: (-strength[match.lemma.name], match.foreign))
+    outright = (match for match in ranked if not match.lemma.statement.premises)
+    supplied = (
+        match
+        for match in ranked
+        if goal.proofs and match.lemma.statement.premises and _applied(match.lemma, "", goal)
+    )
+    return [*itertools.islice(outright, _EXACT_KEPT), *itertools.islice(supplied, _EXACT_KEPT)]
 
 
 def _worth_trying(table: str, symbols: list[str], vague: bool, foreign: int) -> bool:

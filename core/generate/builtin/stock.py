@@ -36,7 +36,7 @@ _STOCK: dict[str, tuple[float, frozenset[str] | None, frozenset[str] | None]] = 
     "infer_instance": (-4.5, None, None),
     "dsimp only": (-4.0, None, None),
     "aesop": (-1.0, None, None),
-    "tauto": (-2.4, None, frozenset(["And", "Or", "Iff"])),
+    "tauto": (-2.4, None, frozenset(["And", "Or", "Iff", "Not"])),
     "norm_num": (-1.4, _RELATIONS, frozenset(["OfNat.ofNat"])),
     "ring": (-0.8, frozenset(["Eq"]), _ALGEBRA),
     "ring_nf": (-2.6, _RELATIONS, _ALGEBRA),
@@ -56,6 +56,13 @@ _WITH_HYPOTHESES = {
     "subst_vars": -2.8,
     "solve_by_elim": -3.0,
 }
+
+_ROUTINE = frozenset([
+    "rfl", "assumption", "simp", "simp_all", "omega", "decide", "grind", "norm_num", "linarith", "nlinarith",
+    "positivity", "ring", "field_simp", "gcongr", "aesop", "tauto",
+])  # fmt: skip
+_ANY_TARGET = frozenset(["omega", "linarith", "norm_num"])
+"""These also refute hypotheses or evaluate predicates, so an unsuitable target only costs score."""
 
 # The shipped model has met only Lean's own tactics, so it is told which of them each of these resembles.
 _KIN = {
@@ -80,9 +87,12 @@ def propose(goal: Goal, sheet: Sheet) -> None:
     """A state that came with no structure gets every tactic."""
     blind = not goal.constants
     for tactic, (score, heads, constants) in _STOCK.items():
-        if blind or (
-            (not heads or goal.target.head in heads) and (not constants or constants & goal.constants)
-        ):
-            sheet.add(tactic, score, "a stock tactic", _KIN.get(tactic, tactic), f"on:{goal.target.head}")
+        suits = blind or not heads or goal.target.head in heads
+        if (suits or tactic in _ANY_TARGET) and (blind or not constants or constants & goal.constants):
+            rule, trait = _KIN.get(tactic, tactic), f"on:{goal.target.head}"
+            sheet.add(
+                tactic, score - 3 * (not suits), "a stock tactic", rule, trait, routine=tactic in _ROUTINE
+            )
     for tactic, score in _WITH_HYPOTHESES.items() if blind or goal.proofs else ():
-        sheet.add(tactic, score, "a stock tactic", tactic, f"proofs:{min(len(goal.proofs), 3)}")
+        trait = f"proofs:{min(len(goal.proofs), 3)}"
+        sheet.add(tactic, score, "a stock tactic", tactic, trait, routine=tactic in _ROUTINE)

@@ -17,7 +17,7 @@ def _connectives(goal: Goal, unfoldable: list[str], sheet: Sheet) -> None:
     head = goal.target.head
     if binders := goal.shape.binders:
         names = goal.fresh([name or "h" for name in binders])
-        sheet.add(f"intro {' '.join(names)}", 0.6, FROM_GOAL, "intro-all")
+        sheet.add(f"intro {' '.join(names)}", 0.6, FROM_GOAL, "intro-all", routine=True)
         if len(names) > 1:
             sheet.add(f"intro {names[0]}", -1.6, FROM_GOAL, "intro-one")
     elif head == "Not":

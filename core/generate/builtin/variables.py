@@ -4,6 +4,7 @@ from prover3d.core.generate.builtin.view import FROM_GOAL, Goal, Local, Sheet, l
 from prover3d.core.lean.protocol import Constant
 
 _NEVER_SPLIT = frozenset(["Int", "Rat", "Real", "Complex", "String", "Char"])
+_RECUR_ON_A_NUMBER = frozenset(["HPow.hPow", "Finset.range", "Finset.Icc", "Finset.Ico", "List.range"])
 _FIELD_NAMES = {"head": "x", "tail": "xs", "val": "v", "fst": "a", "snd": "b"}
 
 
@@ -48,12 +49,32 @@ def _split_terms(goal: Goal, lemmas: str, earlier: int, sheet: Sheet) -> None:
         sheet.add(both, -3.2 - earlier, FROM_GOAL, "cases-terms")
 
 
+def _obvious_inductions(goal: Goal) -> list[Local]:
+    """The target's first two variables of a recursive type. A number needs something that recurs on it."""
+    if any("induction" in step for step in goal.steps):
+        return []
+    found = [
+        local
+        for local in goal.data
+        if local.symbol in goal.symbols and (kind := goal.known(local.about.head)) and _is_recursive(kind)
+    ]
+    recurs = any(
+        name in _RECUR_ON_A_NUMBER or ((known := goal.known(name)) and known.kind == "recursive")
+        for name in goal.shape.constants
+    )
+    return ([local for local in found if local.about.head != "Nat"] or found * recurs)[:2]
+
+
+def _is_recursive(kind: Constant) -> bool:
+    return any(role == "recursive" for _, fields in kind.constructors for _, role in fields)
+
+
 def propose(goal: Goal, unfoldable: list[str], related: list[str], sheet: Sheet) -> None:
     """`related` are lemmas that may close the cases."""
     lemmas = lemma_list(unfoldable)
     inducted = sum("induction" in step for step in goal.steps)
     split = sum("cases" in step for step in goal.steps)
-    finite = []
+    finite, obvious = [], _obvious_inductions(goal)
     for local in goal.data[-8:]:
         kind, x = goal.known(local.about.head), local.name
         present = local.symbol in goal.symbols
@@ -61,7 +82,7 @@ def propose(goal: Goal, unfoldable: list[str], related: list[str], sheet: Sheet)
             sheet.add(f"by_cases {goal.fresh(['h'])[0]} : {x} <;> simp_all", -2.6, FROM_GOAL, "by_cases")
         if not kind or not 0 < len(kind.constructors) <= 8 or kind.name in _NEVER_SPLIT:
             continue
-        recursive = any(role == "recursive" for _, fields in kind.constructors for _, role in fields)
+        recursive = _is_recursive(kind)
         score = -2.0 * (not present) - 0.8 * (kind.name == "Nat") - 0.6 * split - 1.4 * inducted
         traits: tuple[str, ...] = (
             f"type:{kind.name if '.' not in kind.name and not kind.local else 'other'}",
@@ -83,11 +104,15 @@ def propose(goal: Goal, unfoldable: list[str], related: list[str], sheet: Sheet)
                 {"": ""} | ({"-general": f" generalizing {others}"} if others else {})
             ).items():
                 start, arms = f"induction {x}{clause}", _arms(goal, local, kind, True)
-                sheet.add(f"{start} with {arms}", score - 1.0, origin, f"induction{tag}", *traits)
-                sheet.add(
-                    f"{start} <;> simp_all{lemmas}", score - 1.4, origin, f"induction-simp{tag}", *traits
-                )
-                sheet.add(f"{start} <;> grind{lemmas}", score - 2.2, origin, f"induction-grind{tag}", *traits)
+                # Generalising only strengthens the hypothesis, but `simp_all` may loop with the stronger one.
+                strongest = bool(clause) == bool(others)
+                for rest, loss, rule, routine in (
+                    (f"with {arms}", 1.0, "induction", strongest),
+                    (f"<;> simp_all{lemmas}", 1.4, "induction-simp", not clause),
+                    (f"<;> grind{lemmas}", 2.2, "induction-grind", strongest),
+                ):
+                    routine &= local in obvious
+                    sheet.add(f"{start} {rest}", score - loss, origin, rule + tag, *traits, routine=routine)
                 tactic = f"{start} <;> simp{lemma_list([*unfoldable, '*'])}"
                 sheet.add(tactic, score - 2.0, origin, f"induction-simp-star{tag}", *traits)
                 for closer in ("simp_all", "grind") if related and present else ():

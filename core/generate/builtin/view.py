@@ -1,16 +1,19 @@
 """A goal as the rules see it, and the sheet on which they write candidates."""
 
+import functools
 import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from prover3d.core.generate.builtin.paths import Term
-from prover3d.core.generate.types import Candidate
+from prover3d.core.generate.types import ROUTINE, Candidate
 from prover3d.core.lean.protocol import Constant, Hypothesis, Shape
 
 FROM_GOAL = "made from the goal"
 IDENTIFIER = re.compile(r"(?<![\w.'?!])[^\W\d][\w'?!]*(?:\.[^\W\d][\w'?!]*)*")
+_TACTIC_NAME = re.compile(r"(?:^|;>?|\bby|=>|[(·])\s*(\w+)", re.MULTILINE)
+_GRIND_LIST = re.compile(r"\bgrind \[([^][]*)\]")
 
 
 @dataclass(frozen=True)
@@ -77,13 +80,20 @@ class Sheet:
         self._missing = missing
         self.common: list[str] = []
         """Traits of the goal, which every candidate gets."""
+        self.reducible: set[str] = set()
+        """Definitions that `grind` unfolds by itself. It refuses to be given one."""
+        self._routine: set[str] = set()
         self._entries: dict[str, tuple[float, str, tuple[str, ...]]] = {}
 
-    def add(self, tactic: str, score: float, origin: str, rule: str, *traits: str) -> None:
-        if self._missing and not self._missing.isdisjoint(
-            part.partition(" ")[0] for part in tactic.split(" <;> ")
-        ):
+    def add(
+        self, tactic: str, score: float, origin: str, rule: str, *traits: str, routine: bool = False
+    ) -> None:
+        if self._missing and not self._missing.isdisjoint(_tactic_names(tactic)):
             return
+        if self.reducible:
+            tactic = _GRIND_LIST.sub(self._without_reducible, tactic)
+        if routine:
+            self._routine.add(tactic)
         traits = (f"rule:{rule}", *traits, *(f"{rule}:{trait}" for trait in traits))
         if old := self._entries.get(tactic):
             if old[0] > score:
@@ -92,8 +102,9 @@ class Sheet:
             score = max(score, old[0]) + math.log1p(math.exp(-abs(score - old[0])))
         self._entries[tactic] = (score, origin, traits)
 
-    def best(self, n: int) -> list[Candidate]:
-        ranked = sorted(self._entries.items(), key=lambda entry: -entry[1][0])[:n]
+    def best(self, n: int, *, with_routine: bool) -> list[Candidate]:
+        routine = self._routine if with_routine else set()
+        ranked = sorted(self._entries.items(), key=lambda entry: (entry[0] not in routine, -entry[1][0]))[:n]
         total = math.log(sum(math.exp(score) for _, (score, _, _) in ranked)) if ranked else 0.0
         steps = self._goal.steps
         last = IDENTIFIER.search(steps[-1].split("; ")[-1]) if steps else None
@@ -104,10 +115,13 @@ class Sheet:
                 self._named(tactic),
                 score - total,
                 origin,
-                (*traits, f"{traits[0]}:{after}", *common),
+                (*traits, f"{traits[0]}:{after}", *common, *[ROUTINE] * (tactic in routine)),
             )
             for tactic, (score, origin, traits) in ranked
         ]
+
+    def _without_reducible(self, call: re.Match[str]) -> str:
+        return "grind" + lemma_list([name for name in call[1].split(", ") if name not in self.reducible])
 
     def _named(self, tactic: str) -> str:
         """Give names to the inaccessible hypotheses that the tactic uses."""
@@ -118,6 +132,11 @@ class Sheet:
         names = " ".join(name if name in words else "_" for name in hidden)
         names = re.sub(r"^(_( |$))+", "", names)
         return f"rename_i {names}; {tactic}" if names else tactic
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _tactic_names(tactic: str) -> list[str]:
+    return _TACTIC_NAME.findall(tactic)
 
 
 def bucket(value: float, *bounds: float) -> int:

@@ -9,6 +9,7 @@ namespace Prover3D
 structure Auditor where
   /-- The environment before the declaration. Only its constants keep their meaning from run to run. -/
   before : Environment
+  /-- The axioms that the user accepts beside Lean's own three. -/
   allowed : NameSet
   cache : IO.Ref (NameMap (Array Name))
 
@@ -24,12 +25,14 @@ private def withoutSorriesOf (goal e : Expr) : Expr :=
   e.replace fun e =>
     if e.isAppOfArity ``sorryAx 3 && (isLabeledSorry? e).isSome && e.appArg!.occurs goal then mkRawNatLit 0 else none
 
-/-- The unproved lemmas and the axioms not allowed behind `name`; `sorryAx` if the proof itself gives up. -/
+private def standardAxioms : List Name := [``propext, ``Classical.choice, ``Quot.sound]
+
+/-- The unproved lemmas and the non-standard axioms behind `name`; `sorryAx` if the proof itself gives up. -/
 partial def Auditor.culprits (self : Auditor) (goal : Expr) (name : Name) : MetaM (Array Name) := do
   if let some known := (← self.cache.get).find? name then return known
-  if self.allowed.contains name then return #[]
+  if name == ``sorryAx then return #[name]
   let old := self.before.contains name
-  let axioms := (← collectAxioms name).filter (!self.allowed.contains ·)
+  let axioms := (← collectAxioms name).filter (!standardAxioms.contains ·)
   let mut found := axioms.filter (· != ``sorryAx)
   if axioms.contains ``sorryAx then
     -- An entry stops the walk from going round an inductive type and its constructors.
@@ -44,8 +47,16 @@ partial def Auditor.culprits (self : Auditor) (goal : Expr) (name : Name) : Meta
   if old then self.cache.modify (·.insert name found)
   return found
 
+/-- The culprits that stand against a proof, and the allowed axioms. Neither `sorryAx` nor a lemma can be allowed. -/
+def Auditor.separate (self : Auditor) (culprits : Array Name) : MetaM (Array Name × Array Name) := do
+  let distinct := culprits.toList.eraseDups.toArray
+  let allowed ← distinct.filterM fun name =>
+    pure (name != ``sorryAx && self.allowed.contains name) <&&> return (← collectAxioms name).contains name
+  return ((distinct.filter (!allowed.contains ·)).map privateToUserName, allowed)
+
 structure Audit where
   restsOn : Array Name := #[]
+  allowed : Array Name := #[]
   /-- Whether the term uses the declaration that it is part of. -/
   recursive := false
   /-- Whether the term still has metavariables that the goal did not bring. -/
@@ -63,10 +74,8 @@ def Auditor.audit (self : Auditor) (goal : MVarId) (closed : Expr) : MetaM Audit
     | some delayed => terms := terms.push (← instantiateMVars (.mvar delayed.mvarIdPending))
     | none => result := { result with incomplete := true }
   let term := withoutSorriesOf closed (mkAppN (mkRawNatLit 0) terms)
-  for name in term.getUsedConstants do
-    let found ← if name == ``sorryAx then pure #[name] else self.culprits closed name
-    unless found.isEmpty do result := { result with restsOn := result.restsOn ++ found }
+  let (restsOn, allowed) ← self.separate (← term.getUsedConstants.flatMapM (self.culprits closed))
   let recursive := (← goal.getDecl).lctx.any fun decl => decl.isAuxDecl && term.containsFVar decl.fvarId
-  return { result with recursive, restsOn := (result.restsOn.map privateToUserName).toList.eraseDups.toArray }
+  return { result with recursive, restsOn, allowed }
 
 end Prover3D

@@ -56,12 +56,17 @@ def Parsed.elaborate (self : Parsed) (cancel : Option IO.CancelToken := none)
 def markAfter (parsed : Parsed) (state : Command.State) : Mark :=
   ⟨parsed.after, { state with messages := {}, traceState := {}, snapshotTasks := #[], infoState := { enabled := true } }⟩
 
-/-- The errors and warnings, once those of other threads are in. Notes about `sorry` are not among them. -/
+/-- All messages, once those of other threads are in. -/
+private def allMessages (log : MessageLog) (tasks : Array (Language.SnapshotTask Language.SnapshotTree)) : Array Message :=
+  (#[log] ++ tasks.flatMap (·.get.getAll.map (·.diagnostics.msgLog))).flatMap (·.toArray)
+
+private def notesSorry (message : Message) : Bool := message.data.hasTag (· == `hasSorry)
+
+/-- The errors and warnings. Notes about `sorry` are not among them. -/
 def complaints (fileMap : FileMap) (log : MessageLog) (tasks : Array (Language.SnapshotTask Language.SnapshotTree)) :
     IO (Array Json) := do
-  let logs := #[log] ++ tasks.flatMap (·.get.getAll.map (·.diagnostics.msgLog))
-  logs.flatMap (·.toArray) |>.filterMapM fun message => do
-    if message.severity matches .information || message.data.hasTag (· == `hasSorry) then return none
+  (allMessages log tasks).filterMapM fun message => do
+    if message.severity matches .information || notesSorry message then return none
     return some <| .arr #[(fileMap.ofPosition message.pos).byteIdx, message.severity matches .error, ← message.data.toString]
 
 /-- The value of a theorem in `stx`, with its name, for each one that has the form `:= term`. -/
@@ -104,6 +109,8 @@ structure Elaborated where
   parsed : Parsed
   after : Mark
   complaints : IO (Array Json)
+  /-- Where Lean warns that the declaration uses `sorry`. -/
+  usesSorry : Thunk (Option Position)
   steps : Task (Array Json)
 
 private def elaborateForGood (parsed : Parsed) : IO Elaborated := do
@@ -114,7 +121,9 @@ private def elaborateForGood (parsed : Parsed) : IO Elaborated := do
     -- Steps are only hints, and a broken proof's goals need not be well formed.
     return (← (info.trees.toList.foldlM (steps bodies none false) #[]).toBaseIO).toOption.getD #[]
   let (log, tasks) := (state.messages, state.snapshotTasks)
-  return { parsed, after := markAfter parsed state, complaints := complaints parsed.input.fileMap log tasks, steps }
+  return {
+    parsed, steps, after := markAfter parsed state, complaints := complaints parsed.input.fileMap log tasks
+    usesSorry := .mk fun _ => ((allMessages log tasks).find? notesSorry).map (·.pos) }
 
 structure Document where
   input : Parser.InputContext

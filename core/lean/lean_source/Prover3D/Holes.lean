@@ -1,4 +1,4 @@
-import Prover3D.Audit
+import Prover3D.Declared
 import Prover3D.Document
 
 /-!
@@ -44,13 +44,17 @@ private def addElaborator (table : KeyedDeclsAttribute α) (key : Name) (value :
 private def wrap (kind : Name) (stx : Syntax) : Syntax := .node (.fromRef stx) kind #[stx]
 
 /-- Elaborate `stx` in the command's place, on this thread, with the kernel on. -/
-private def elaborateInstead (parsed : Parsed) (stx : Syntax) (extend : Environment → Environment)
+def elaborateInstead (parsed : Parsed) (stx : Syntax) (extend : Environment → Environment)
     (cancel : Option IO.CancelToken) : IO Command.State :=
   let state := withOptions parsed.before.state fun options => debug.skipKernelTC.set (Elab.async.set options false) false
   { parsed with stx, before.state := { state with env := extend state.env } }.elaborate cancel
 
 def isHole (stx : Syntax) : Bool :=
   [``Parser.Term.sorry, ``Parser.Tactic.tacticSorry, ``Parser.Tactic.tacticAdmit].contains stx.getKind
+
+/-- The holes in `stx`, other than those in quotations. -/
+partial def holesIn (stx : Syntax) : Array Syntax :=
+  if stx.isQuot then #[] else if isHole stx then #[stx] else stx.getArgs.flatMap holesIn
 
 /-- A statement with an error in it may have lost its sort. It is better reported as broken than as data. -/
 private def mayBeProp (type : Expr) : MetaM Bool := do
@@ -60,11 +64,14 @@ structure Visit where
   found : Array Found
   complaints : Array Json
   trees : Array InfoTree
+  declared : Thunk Declared
+  nanoseconds : Nat
 
 def Visit.hasErrors (self : Visit) : Bool := self.complaints.any fun row => row.getArrVal? 1 matches .ok (.bool true)
 
 /-- Find the holes that Lean reaches in a command. -/
 def visit (parsed : Parsed) : IO Visit := do
+  let start ← IO.monoNanosNow
   let seen ← IO.mkRef (#[] : Array Found)
   let note (hole : Syntax) (kind : String) (capture : Option Capture) : TermElabM Unit := do
     let some range := hole.getRange? | return
@@ -98,14 +105,9 @@ def visit (parsed : Parsed) : IO Visit := do
   return {
     found := (← reports state).filterMap fun index => index.getNat?.toOption >>= (seen[·]?)
     complaints := ← complaints parsed.input.fileMap state.messages state.snapshotTasks
-    trees := state.infoState.trees.toArray }
-
-/-- The constants that the command names before `pos`. -/
-def Visit.named (self : Visit) (pos : String.Pos.Raw) : NameSet :=
-  self.trees.foldl (init := {}) fun names tree => tree.foldInfo (init := names) fun _ info names =>
-    match info with
-    | .ofTermInfo { expr := .const name _, stx, .. } => if stx.getPos?.any (· < pos) then names.insert name else names
-    | _ => names
+    trees := state.infoState.trees.toArray
+    declared := .mk fun _ => .of parsed.before.state state
+    nanoseconds := (← IO.monoNanosNow) - start }
 
 /-- Each `sorry` and `admit` from the start of `parsed` to `stop`, even in text that the parser gave up on. -/
 def holeTokens (parsed : Parsed) (stop : String.Pos.Raw) : Array Syntax.Range := Id.run do
@@ -167,7 +169,7 @@ def check (parsed : Parsed) (range : Syntax.Range) (auditor : Auditor) (cancel :
     let some (goal, closed) ← entered.get | return
     let audit ← auditor.audit goal closed
     let unchecked := if debug.skipKernelTC.get (← getOptions) then #[`debug.skipKernelTC] else #[]
-    report (.arr #[names (audit.restsOn ++ unchecked), audit.recursive, audit.incomplete])
+    report (.arr #[names (audit.restsOn ++ unchecked), names audit.allowed, audit.recursive, audit.incomplete])
   let category := (Parser.parserExtension.getState parsed.before.state.env).categories.find? `tactic
   let tactics := tacticsWithin ((category.map (·.kinds)).getD {}) range parsed.stx
   let same (a : Option Syntax) (b : Syntax) := a.any fun a => a.getKind == b.getKind && a.getRange? == b.getRange?
@@ -179,7 +181,8 @@ def check (parsed : Parsed) (range : Syntax.Range) (auditor : Auditor) (cancel :
     | false, false => none
   let state ← elaborateInstead parsed stx (cancel := cancel) <|
     addElaborator Tactic.tacticElabAttribute `prover3d.enter onEnter ∘ addElaborator Tactic.tacticElabAttribute `prover3d.leave onLeave
+  if ← cancel.isSet then throw (.userError "it was stopped")
   return .arr #[parsed.after.pos.byteIdx, .arr (← complaints parsed.input.fileMap state.messages state.snapshotTasks),
-    .arr (← reports state), excusesRecursion parsed.stx]
+    .arr (← reports state), excusesRecursion parsed.stx, ← (Declared.of parsed.before.state state).row auditor]
 
 end Prover3D

@@ -145,7 +145,9 @@ private partial def attempt (site : Site) (node : Node) (limits : Limits) (text 
   for goal in node.saved.tactic.goals, closed in node.closed do
     if ← goal.isAssigned then
       let own ← site.auditor.audit goal closed
-      audit := ⟨audit.restsOn ++ own.restsOn, audit.recursive || own.recursive, audit.incomplete || own.incomplete⟩
+      audit := {
+        restsOn := audit.restsOn ++ own.restsOn, recursive := audit.recursive || own.recursive
+        incomplete := audit.incomplete || own.incomplete }
     else audit := { audit with incomplete := true }
   if audit.restsOn.contains ``sorryAx then
     return { status := "error", text, message := "The tactic gives up: its proof contains `sorry`." }

@@ -102,22 +102,35 @@ private def holes : WorkerM Json := do
   let document ← advance stop
   let commands := document.commands.map (·.parsed) |>.push (document.next.parse document.input)
   let mut rows := #[]
-  for parsed in commands do
+  for parsed in commands, index in [0:commands.size] do
     let inRange := parsed.stx.getRange?.any fun range => start ≤ range.stop.byteIdx && range.start.byteIdx ≤ stop
     let mut (found, broken) := (#[], parsed.messages.hasErrors)
     if inRange && (parsed.stx.find? isHole).isSome then
       let visit ← visitCommand parsed
       (found, broken) := (visit.found, visit.hasErrors)
-    -- A hole that an error keeps Lean from is listed too, so that the user hears why it stays.
-    for range in holeTokens parsed (if broken then parsed.after.pos else parsed.start) do
+    -- Those that Lean does not come to are listed too, so that the user hears why they stay.
+    let last := Parser.isTerminalCommand parsed.stx
+    let tokens := holeTokens parsed (if last then document.input.inputString.rawEndPos else if broken then parsed.after.pos else parsed.start)
+    let exited (range : Syntax.Range) := parsed.stx.isOfKind ``Parser.Command.exit && parsed.start < range.start
+    let missed := tokens.map (fun range => (range, if exited range then "exited" else "tactic"))
+      ++ ((holesIn parsed.stx).filterMap (·.getRange?)).map (·, "unused")
+    for (range, kind) in missed do
       let wanted := (inRange && parsed.start ≤ range.start) || (start ≤ range.start.byteIdx && range.start.byteIdx ≤ stop)
       if wanted && !found.any (·.range == range) then
         let declaration := (document.owner parsed range.start).nameBefore range.start
-        found := found.push { range, kind := "tactic", declaration, capture := none }
+        found := found.push { range, kind, declaration, capture := none }
     for hole in found do
-      let name := hole.declaration.map privateToUserName |>.filter fun name => !name.components.contains `_example
-      rows := rows.push (.arr #[hole.range.start.byteIdx, hole.range.stop.byteIdx, hole.kind, toJson (name.map toString)])
+      let name := (hole.declaration.filter (!isExample ·)).map privateToUserName
+      let command := if hole.range.start < parsed.start then index - 1 else index
+      rows := rows.push (.arr #[hole.range.start.byteIdx, hole.range.stop.byteIdx, hole.kind, toJson (name.map toString), command])
   return .arr rows
+
+/-- Each command of the whole file in which Lean finds a `sorry`, as `[command, position, whether that is a stop]`. -/
+private def unfinished : WorkerM Json := do
+  let document ← advance (← document).input.inputString.utf8ByteSize
+  return .arr <| document.commands.zipIdx.filterMap fun (command, index) => command.usesSorry.get.map fun position =>
+    let stop := command.parsed.stx.find? (·.isOfKind ``Parser.Tactic.tacticStop_) >>= (·.getPos?)
+    .arr #[index, (stop.getD (document.input.fileMap.ofPosition position)).byteIdx, stop.isSome]
 
 /-- The command around the request's range, with `text` in the range's place. -/
 private def parseWith (text : String) : WorkerM (Parsed × Syntax.Range) := do
@@ -128,31 +141,43 @@ private def parseWith (text : String) : WorkerM (Parsed × Syntax.Range) := do
   let input := Parser.mkInputContext source document.input.fileName (normalizeLineEndings := false)
   return ((document.locate start.byteIdx).2.parse input, ⟨start, ⟨start.byteIdx + text.utf8ByteSize⟩⟩)
 
+private def auditorFor (parsed : Parsed) : WorkerM Auditor := do
+  return { before := parsed.before.state.env, allowed := .ofArray (← field "allowed"), cache := ← IO.mkRef {} }
+
+/-- What the command would declare with other text in the request's range. -/
+private def declared : WorkerM Json := do
+  let (parsed, _) ← parseWith (← field "text")
+  let state ← elaborateInstead parsed parsed.stx id none
+  (Declared.of parsed.before.state state).row (← auditorFor parsed)
+
 private def enter : WorkerM Json := do
   -- A hidden proof is gone before Lean sees the declaration. `admit` is as long as `sorry`.
   let (parsed, range) ← parseWith "sorry"
   let index := ((← document).locate range.start.byteIdx).1
   let visit ← if ← field "hidden" (α := Bool) then visit parsed else visitCommand parsed
-  let allowed : Array Name ← field "allowed"
-  let auditor := { before := parsed.before.state.env, allowed := .ofArray allowed, cache := ← IO.mkRef {} }
+  let auditor ← auditorFor parsed
   let site : Site := { auditor, nodes := ← IO.mkRef #[], known := ← IO.mkRef {} }
   (← worker).site.set site
-  let mut (roots, inherited) := (#[], #[])
+  let mut roots := #[]
   for capture in visit.found.filter (·.range == range) |>.filterMap (·.capture) do
     let root ← Root.new roots.size capture
-    let (view, broken) ← root.run! do
-      let closed ← closeGoal capture.goal
+    let (view, broken, untaken) ← root.run! do
+      let untaken ← capture.goal.withContext visit.declared.get.untaken
+      let facts ← capture.goal.withContext do
+        (← untaken.filterM fun id => isProof (.fvar id)).mapM (·.getUserName)
+      let goal ← capture.goal.tryClearMany untaken
+      let closed ← closeGoal goal
       let lacksInstance ← (← getMVars closed).anyM fun mvar => return (← mvar.withContext do isClass? (← mvar.getType)).isSome
-      return (← site.intern root [capture.goal] [closed], closed.hasSyntheticSorry || (visit.hasErrors && lacksInstance))
-    if roots.isEmpty then
-      let named := (visit.named range.start).toArray.filter auditor.before.contains
-      inherited ← root.run! (named.flatMapM (auditor.culprits default ·))
-    roots := roots.push (.arr #[view, broken, capture.siblings, toJson (← visit.settled capture), capture.core.currNamespace.toString])
+      let broken := closed.hasSyntheticSorry || (visit.hasErrors && lacksInstance)
+      return (← site.intern root [goal] [closed], broken, facts.filter (!·.hasMacroScopes))
+    roots := roots.push (.arr #[view, broken, capture.siblings, toJson (← visit.settled capture),
+      capture.core.currNamespace.toString, names untaken])
   -- Earlier proofs must not take the search's time.
   discard (IO.wait parsed.before.state.env.checked)
   let complaints ← if parsed.start < range.start then pure visit.complaints
     else complaints parsed.input.fileMap ((← document).owner parsed range.start).messages #[]
-  return .arr #[.arr roots, .arr complaints, parsed.start.byteIdx, parsed.after.pos.byteIdx, index, names (inherited.map privateToUserName)]
+  return .arr #[.arr roots, .arr complaints, parsed.start.byteIdx, parsed.after.pos.byteIdx, index,
+    ← visit.declared.get.row auditor, visit.nanoseconds]
 
 private def run : WorkerM Json := do
   let (site, node) := (← site, ← node (← field "state"))
@@ -195,6 +220,8 @@ private def answer : String → WorkerM Json
     let last := document.next.parse document.input
     let rows ← document.commands.mapM (·.complaints)
     return toJson (rows.push (← complaints document.input.fileMap last.messages #[]))
+  | "unfinished" => unfinished
+  | "declared" => declared
   | "enter" => enter
   | "run" => run
   | "check" => do
