@@ -185,4 +185,5 @@ class Constant(Row, frozen=True):
     uses: tuple[str, ...]
     """The constants in a definition's body. For an imported one, only its own helpers, such as `f.go`."""
     constructors: tuple[tuple[str, tuple[tuple[str, Literal["data", "proof", "recursive"]], ...]], ...]
-    reducible: bool
+    written: str
+    """For a definition, the shortest name that means it alone at the hole."""

@@ -9,7 +9,7 @@ from prover3d.core.settings import Settings
 def why_stuck(roots: Sequence[Node], settings: Settings) -> str:
     """Each cause that held at some unproved goal, with the option that lifts it."""
     goals = _unproved(roots)
-    causes = []
+    causes, limit = [], settings.tactic_time
     if any(node.status == "open" and node.depth >= settings.max_depth for node in goals):
         causes.append(f"goals are left {settings.max_depth} steps deep; --max-depth allows more")
     if any(node.exhausted and node.pool and not node.pool.tried.all() for node in goals):
@@ -26,7 +26,9 @@ def why_stuck(roots: Sequence[Node], settings: Settings) -> str:
     )
     causes += list(suggestions)[:1]
     if any(outcome.status == "timeout" for node in goals for outcome in node.ran.values()):
-        causes.append(f"tactics were stopped after {settings.tactic_time:g} s; --tactic-time gives more")
+        causes.append(
+            f"no candidate is left, but some were stopped after {limit:g} s; --tactic-time gives more"
+        )
     if not causes and any(len(node.candidates) >= settings.n for node in goals):
         return "no candidate is left; -n asks for more"
     return ". Also, ".join(causes) or "no candidate is left, and the generator has no more; add a --generator"

@@ -122,7 +122,7 @@ class _Attempts:
         for file, group in itertools.groupby(self._theorems, lambda each: self._problems[each[0]].file):
             in_file = list(group)
             if left := sum(1 for _ in self._missing(in_file)):
-                yield file, Lane((self._job(file, *each) for each in self._missing(in_file)), left)
+                yield file, Lane((itertools.starmap(self._job, self._missing(in_file))), left)
 
     def _missing(self, in_file: list[range]) -> Iterator[tuple[range, int, int]]:
         """Each theorem, cell and attempt that lacks a result."""
@@ -133,7 +133,7 @@ class _Attempts:
                 if not all(self._stored[self._slot(index, cell, attempt)] for index in theorem):
                     yield theorem, cell, attempt
 
-    def _job(self, file: str, theorem: range, cell: int, attempt: int) -> Attempt:
+    def _job(self, theorem: range, cell: int, attempt: int) -> Attempt:
         slots = {index: self._slot(index, cell, attempt) for index in theorem}
         problems = {index: self._problems[index] for index, slot in slots.items() if not self._stored[slot]}
         placed = tuple(
@@ -142,7 +142,8 @@ class _Attempts:
             if slot in self._proofs and (hole := self._problems[index].hole)
         )
         settings = replace(self._cells[cell].settings, seed=self._seeds[attempt])
-        return Attempt(self._targets.source(file), problems, cell, attempt, settings, placed)
+        source = self._targets.source(self._problems[theorem[0]].file)
+        return Attempt(source, problems, cell, attempt, settings, placed)
 
 
 def _find_toolchains(targets: Targets, settings: Settings, watcher: Watcher) -> None:

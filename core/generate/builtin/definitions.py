@@ -37,7 +37,6 @@ def propose(goal: Goal, scope: Scope, library: Library, sheet: Sheet) -> list[st
         for name in constant.uses
         if (used := goal.known(name)) and used.kind in _UNFOLDABLE and (used.local or not constant.local)
     ]
-    sheet.reducible = {scope.spell(constant) for constant in found + inner if constant.reducible}
     chosen = list(dict.fromkeys(map(scope.spell, own + inner or found[:2])))[:6]
     inducted = any("induction" in step for step in goal.steps)
     for constant in found[:5]:

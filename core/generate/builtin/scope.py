@@ -1,8 +1,9 @@
 """What can be written at a hole: which tactics exist, and what names mean."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from prover3d.core.generate.builtin.library import Library
+from prover3d.core.generate.builtin.view import IDENTIFIER
 from prover3d.core.lean.protocol import Constant, Lemma
 from prover3d.core.lean.site import LeanSite
 
@@ -17,6 +18,8 @@ class Scope:
         parts = site.entered.roots[0].namespace.replace("[anonymous]", "").split(".")
         self._prefixes = [".".join(parts[:size]) + "." for size in range(len(parts), 0, -1) if parts[0]]
         self._constants: dict[str, Constant] = {}
+        self._local_names: dict[str, tuple[str, ...] | None] = {}
+        self._grind_takes: dict[str, bool] = {}
         # Within its own proof, these spellings mean the theorem itself.
         own = (site.hole.theorem or "").split(".")
         self._own = {".".join(own[start:]) for start in range(len(own))}
@@ -32,6 +35,21 @@ class Scope:
             found = self._site.ask(list[Constant], "constants", names=new)
             self._constants.update(zip(new, found, strict=True))
             names = [name for constant in found for name in constant.uses]
+
+    def local_names(self, tactics: Iterable[str]) -> Mapping[str, tuple[str, ...] | None]:
+        """For each tactic, its identifiers that name no constant; or None if it does not parse."""
+        if new := sorted(set(tactics) - self._local_names.keys()):
+            found = self._site.ask(list[tuple[str, ...] | None], "localNames", texts=new)
+            self._local_names.update(zip(new, found, strict=True))
+        return self._local_names
+
+    def refused_by_grind(self, names: set[str]) -> set[str]:
+        """Reducible definitions, and lemmas in which it finds no pattern."""
+        if new := sorted(filter(IDENTIFIER.fullmatch, names - self._grind_takes.keys())):
+            self._grind_takes.update(
+                zip(new, self._site.ask(list[bool], "grindTakes", names=new), strict=True)
+            )
+        return {name for name in names if not self._grind_takes.get(name, True)}
 
     def constant(self, name: str) -> Constant | None:
         return self._constants.get(name)
@@ -49,6 +67,8 @@ class Scope:
 
     def spell(self, named: Lemma | Constant) -> str:
         """The shortest way to write the name here."""
+        if isinstance(named, Constant) and named.written not in self._own:
+            return named.written
         for prefix in self._prefixes:
             short = named.name.removeprefix(prefix)
             usable = short != named.name and not (named.protected and "." not in short)

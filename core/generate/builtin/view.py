@@ -80,8 +80,6 @@ class Sheet:
         self._missing = missing
         self.common: list[str] = []
         """Traits of the goal, which every candidate gets."""
-        self.reducible: set[str] = set()
-        """Definitions that `grind` unfolds by itself. It refuses to be given one."""
         self._routine: set[str] = set()
         self._entries: dict[str, tuple[float, str, tuple[str, ...]]] = {}
 
@@ -90,11 +88,24 @@ class Sheet:
     ) -> None:
         if self._missing and not self._missing.isdisjoint(_tactic_names(tactic)):
             return
-        if self.reducible:
-            tactic = _GRIND_LIST.sub(self._without_reducible, tactic)
         if routine:
             self._routine.add(tactic)
-        traits = (f"rule:{rule}", *traits, *(f"{rule}:{trait}" for trait in traits))
+        self._put(tactic, score, origin, (f"rule:{rule}", *traits, *(f"{rule}:{trait}" for trait in traits)))
+
+    def mend_grind_calls(self, refused_among: Callable[[set[str]], set[str]]) -> None:
+        """Take out each parameter that `grind` would refuse, since one such fails the whole call."""
+        calls = {tactic: names for tactic in self._entries if (names := _grind_parameters(tactic))}
+        refused = refused_among(set().union(*calls.values()))
+
+        def mended(call: re.Match[str]) -> str:
+            return "grind" + lemma_list([name for name in call[1].split(", ") if name not in refused])
+
+        for tactic in (tactic for tactic, names in calls.items() if names & refused):
+            self._put(new := _GRIND_LIST.sub(mended, tactic), *self._entries.pop(tactic))
+            if tactic in self._routine:
+                self._routine.add(new)
+
+    def _put(self, tactic: str, score: float, origin: str, traits: tuple[str, ...]) -> None:
         if old := self._entries.get(tactic):
             if old[0] > score:
                 origin = old[1]
@@ -120,9 +131,6 @@ class Sheet:
             for tactic, (score, origin, traits) in ranked
         ]
 
-    def _without_reducible(self, call: re.Match[str]) -> str:
-        return "grind" + lemma_list([name for name in call[1].split(", ") if name not in self.reducible])
-
     def _named(self, tactic: str) -> str:
         """Give names to the inaccessible hypotheses that the tactic uses."""
         hidden = self._goal.hidden
@@ -137,6 +145,11 @@ class Sheet:
 @functools.lru_cache(maxsize=1 << 14)
 def _tactic_names(tactic: str) -> list[str]:
     return _TACTIC_NAME.findall(tactic)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _grind_parameters(tactic: str) -> set[str]:
+    return {name for listed in _GRIND_LIST.findall(tactic) for name in listed.split(", ")}
 
 
 def bucket(value: float, *bounds: float) -> int:

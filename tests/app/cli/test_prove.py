@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -12,6 +13,7 @@ import psutil
 import pytest
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "theorem.lean"
+FAULTS = Path(__file__).parents[2] / "cases" / "faults"
 EASY = "theorem easy (n : Nat) : n ≤ n + 1 := by\n  sorry\n"
 FALSE = "theorem wrong (n : Nat) : n + 1 ≤ n := by\n  sorry\n"
 
@@ -99,7 +101,7 @@ def test_a_project_gives_its_options_dependencies_and_settings(cli, lean_file, l
     assert path.read_text().endswith(implicit)
 
 
-def test_a_proof_that_waits_for_a_build_says_so(cli, lean_file, listed, only):
+def test_a_later_file_sees_the_proofs_just_written(cli, lean_file, listed, only):
     lean_file('name = "demo"\n[[lean_lib]]\nname = "Demo"\n', "project/lakefile.toml")
     first = lean_file(EASY, "project/Demo/A.lean")
     second = lean_file("import Demo.A\ntheorem b (m : Nat) : m ≤ m + 1 := sorry\n", "project/Demo/B.lean")
@@ -107,7 +109,53 @@ def test_a_proof_that_waits_for_a_build_says_so(cli, lean_file, listed, only):
     lake = [toolchain.lean.with_name("lake"), "build", "Demo.A"]
     subprocess.run(lake, cwd=first.parents[1], env=toolchain.env, check=True, capture_output=True)
     done = cli("prove", first, second, "--write", *only("exact Nat.le_succ n", "exact easy m"))
-    assert done.returncode == 1 and "The new proof of easy is not built yet" in done.stderr
+    assert done.returncode == 0 and second.read_text().endswith(":= by exact easy m\n")
+
+
+def test_each_project_has_its_own_settings(cli, lean_file, only):
+    text = f"axiom cheat (n : Nat) : n + 1 ≤ n\n{FALSE}"
+    lean_file('allow-axiom = ["cheat"]\n', "a/prover3d.toml")
+    paths = lean_file(text, "a/A.lean"), lean_file(text, "b/B.lean")
+    done = cli("prove", *paths, "--json", *only("exact cheat n"))
+    assert [json.loads(line)["status"] for line in done.stdout.splitlines()] == ["proved", "conditional"]
+
+
+def test_each_sorry_that_is_passed_over_is_named(cli, lean_file, only):
+    done = cli("prove", FAULTS / "unreached.lean", *only("omega"))
+    named = re.findall(r":(\d+):\d+: left alone: (\S+ \S+)", done.stderr)
+    assert (done.returncode, named) == (1, [("2", "Lean never"), ("5", "Lean never"), ("7", "`stop` gives")])
+
+    macro = 'macro "later" : tactic => `(tactic| sorry)\ntheorem t : False := by later\n'
+    for rest, status, reason in [
+        (f"#exit\n{FALSE}", 0, ":5:2: left alone: Lean does not read past `#exit`"),
+        ("def data : Nat := sorry\n", 1, ":3:18: left alone: it is data"),
+        (macro, 1, ":4:8: left alone: a tactic or a macro"),
+    ]:
+        done = cli("prove", lean_file(EASY + rest), *only("omega"))
+        assert done.returncode == status and reason in done.stderr and done.stderr.count("left alone") == 1
+
+
+def test_a_proof_that_cannot_be_written_blocks_no_other(cli, tmp_path, only, plain_lean):
+    path = Path(shutil.copy(FAULTS / "guard_msgs.lean", tmp_path))
+    done = cli("prove", path, "--write", *only("omega"))
+    assert done.returncode == 1 and ":3:39: not written" in done.stderr
+    assert path.read_text().count("by omega") == 2 and plain_lean(path) == []
+
+
+def test_a_second_interrupt_says_where_the_proofs_are(lean_file, only):
+    text = f"{EASY}{FALSE}#eval IO.sleep 600000\n"
+    path = lean_file(text)
+    options = ["--json", "--write", "--tactic-time", "600", "--time", "600", *only("omega", "sleep 600000")]
+    command = [sys.executable, "-m", "prover3d.app", "prove", path, *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert json.loads(process.stdout.readline())["status"] == "proved"
+        for _ in range(2):
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(1)
+            process.send_signal(signal.SIGINT)
+        said = process.communicate(timeout=60)[1]
+    assert path.read_text() == text and "Traceback" not in said
+    assert Path(re.search(r"were found is at (.*)", said)[1]).read_text() == text.replace("sorry", "omega", 1)
 
 
 MINE = """\
@@ -142,7 +190,7 @@ def test_a_class_of_ones_own_is_a_generator_but_a_project_cannot_name_it(cli, le
     assert "may not set py:mine:Mine" in cli("prove", path, env=env).stderr
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_stop_in_the_middle_of_a_tactic_leaves_no_lean(lean_file, only, stop):
     path = lean_file(EASY + FALSE)
     options = ["--json", "--write", "--tactic-time", "600", "--time", "600", *only("omega", "sleep 600000")]

@@ -46,23 +46,25 @@ def test_conditional_names_what_the_proof_rests_on(listed, name, culprit):
 @pytest.mark.parametrize(
     ("before", "step", "remark"),
     [
-        ("theorem l : False := sorry", "have := l", "the text before this hole rests on l"),
-        ("axiom oracle : False", "have := oracle", "the text before this hole rests on oracle"),
+        ("theorem l : False := sorry", "have := l", "the theorem is not proved yet: it rests on l"),
+        ("axiom oracle : False", "have := oracle", "the theorem is not proved yet: it rests on oracle"),
         (
             "",
             "have := (t n).elim (C := False)",
             "the declaration still has an error: fail to show termination",
         ),
-        ("theorem l : False := sorry", "have : False := sorry", ""),
+        (
+            "theorem l : False := sorry",
+            "have : False := sorry",
+            "the theorem is not proved yet: it rests on another sorry",
+        ),
     ],
 )
 def test_a_proof_from_a_doubtful_hypothesis_says_so(listed, before, step, remark):
     result = listed.attempt(
         f"{before}\ntheorem t (n : Nat) : False := by\n  {step}\n  sorry\n", ["assumption"]
     )
-    assert (
-        result.status == "proved" and result.reason.startswith(remark) and bool(result.reason) == bool(remark)
-    )
+    assert (result.status, result.theorem_proved) == ("proved", False) and result.reason.startswith(remark)
 
 
 def test_the_search_goes_on_past_a_conditional_proof(listed):
@@ -103,7 +105,9 @@ def test_a_circular_proof_is_not_proved(listed, text, tactic):
 
 def test_an_allowed_axiom_counts_as_proved_and_no_other_does(listed_with):
     listed = listed_with(allow_axiom=("has_smaller",))
-    assert listed.attempt(*case("user_axiom")).status == "proved"
+    result = listed.attempt(*case("user_axiom"))
+    assert (result.status, result.theorem_proved, result.rests_on) == ("proved", True, ("has_smaller",))
+    assert result.reason == "uses the allowed axiom has_smaller"
     assert listed.attempt(*case("native_mismatch"), max_depth=1).status == "conditional"
 
 

@@ -1,9 +1,12 @@
 """The search on real Lean: what it tries, and what it writes down."""
 
+import re
+import threading
+
 import pytest
 
 from prover3d.core.search import frontier, glances
-from prover3d.core.search.events import Drawn, NodeAdded, Proposed, Ran, Revised
+from prover3d.core.search.events import Checked, Drawn, NodeAdded, Proposed, Ran, Revised
 from prover3d.core.search.polish import Polisher, Proof
 
 TWINS = "theorem twins (p : Prop) (h : p) : p ∧ p := by\n  sorry\n"
@@ -35,7 +38,71 @@ def test_equal_goals_are_solved_once_and_the_paper_keeps_whole_states(listed):
 def test_budgets_name_their_option(listed):
     result = listed.attempt(LATE, FAILURES, max_tactics=3)
     assert result.tactics_run == 3 and "--max-tactics" in result.reason
-    assert listed.attempt(TWINS, ["constructor", "exact h"], max_depth=1).status == "failed"
+    for option, text, tactics, settings in [
+        ("--max-depth", TWINS, ["constructor", "exact h"], {"max_depth": 1}),
+        ("-k", LATE, [*FAILURES, "omega"], {"k": 2, "preset": "paper"}),
+        ("-n", LATE, [*FAILURES, "omega"], {"n": 2}),
+        ("--generator", LATE, FAILURES, {}),
+        ("--tactic-time", LATE, ["repeat skip"], {"tactic_time": 0.1}),
+    ]:
+        result = listed.attempt(text, tactics, **settings)
+        assert (result.status, re.findall(r"(?<= )--?[a-z-]+", result.reason)) == ("failed", [option])
+
+
+def test_a_suggestion_that_does_not_paste_back_is_named(listed):
+    text = """import Lean
+open Lean Elab Tactic in
+elab word:"guess?" : tactic => do
+  evalTactic (← `(tactic| omega))
+  Meta.Tactic.TryThis.addSuggestion word "exact nothing"
+"""
+    result = listed.attempt(text + LATE, ["guess?"])
+    assert result.reason == "`guess?` suggests `exact nothing`, which does not work in its place"
+
+
+def test_a_goal_first_met_at_the_depth_limit_is_expanded_once_it_is_nearer(listed):
+    listed.offer(["exact h"])
+    file = listed.open("theorem t (p : Prop) (h : p) : True → True → p := by\n  sorry\n")
+    with listed.prover.search(file, file.holes()[0], settings=listed.settings(max_depth=2)) as search:
+        search.run_tactic(0, "intro a")
+        search.run_tactic(1, "intro b")
+        search.draw(0)
+        search.run_tactic(0, "intro a b")
+        assert search.run().status == "proved"
+
+
+def test_a_tactic_that_ignores_its_short_limit_leaves_time_for_the_next(listed):
+    assert listed.attempt(LATE, ["sleep 4000", "omega"], time=2).proof == "omega"
+
+
+def test_a_tactic_that_was_stopped_early_is_tried_again_after_a_restore(listed):
+    listed.offer(["omega"])
+    stopped = Ran(0, 0, 0, 0, "omega", "timeout", glances.FIRST_GLANCE, (), "", (), False)
+    file = listed.open(LATE)
+    with listed.prover.search(file, file.holes()[0]) as search:
+        search.restore(0, stopped)
+        assert search.run().proof == "omega"
+
+
+def test_a_proof_in_a_slow_declaration_is_checked_past_the_deadline(listed):
+    result = listed.attempt(LATE.replace("sorry", "sleep 2500\n  sorry"), ["omega"], time=0.3)
+    assert result.status == "proved"
+
+
+def test_a_check_that_is_stopped_bans_no_step(listed):
+    listed.offer(["omega"])
+    file, events = listed.open(LATE.replace("sorry", "sleep 1500\n  sorry")), []
+
+    def cancel_soon(event):
+        events.append(event)
+        if isinstance(event, Ran):
+            threading.Timer(0.2, search.cancel).start()
+
+    with listed.prover.search(file, file.holes()[0], cancel_soon) as search:
+        search.step()
+        assert "its check did not finish" in search.result().reason
+        assert search.run().proof == "omega"
+    assert [event.verdict.finished for event in of(Checked, events)] == [False, True]
 
 
 def test_a_step_back_to_an_earlier_goal_is_no_progress(listed):

@@ -54,7 +54,9 @@ def test_rows_saved_with_a_mark_crlf_and_blank_lines_read_as_clean_ones(tmp_path
 
 def test_a_bad_row_is_a_problem_with_its_line_and_cause(tmp_path):
     file = tmp_path / "b.jsonl"
-    file.write_bytes(b'{oops\n[]\n{"name": "a"}\n{"lean4_code": "theorem t : True"}\n{"name": "\xe9"}\n')
+    file.write_bytes(
+        b'{oops\n[]\n{"name": "a"}\n{"lean4_code": "theorem t : True := trivial"}\n{"name": "\xe9"}\n'
+    )
     problems = plan(file)
     assert [one.line for one in problems if one.error] == [1, 2, 3, 4, 5]
     assert problems[2].theorem == "a" and "formal_statement" in problems[2].error

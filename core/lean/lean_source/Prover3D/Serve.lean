@@ -1,3 +1,4 @@
+import Prover3D.Names
 import Prover3D.Run
 
 /-!
@@ -240,6 +241,14 @@ private def answer : String → WorkerM Json
   | "parses" => do
     let texts : Array String ← field "texts"
     atHole (toJson <$> texts.mapM fun text => return (← parseTactics text).isOk)
+  | "localNames" => do
+    let (texts, root) : Array String × Root := (← field "texts", (← node 0).root)
+    atHole <| .arr <$> texts.mapM fun text => do
+      let .ok (tactic, _) ← root.parse text | return .null
+      names <$> localNames tactic
+  | "grindTakes" => do
+    let texts : Array String ← field "names"
+    atHole (toJson <$> texts.mapM (grindTakes ·.toName))
   | "constants" => do
     let texts : Array String ← field "names"
     atHole (.arr <$> texts.mapM (constantRow ·.toName))

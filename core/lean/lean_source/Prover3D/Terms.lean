@@ -143,9 +143,10 @@ def lemmaRow (info : ConstantInfo) : MetaM Json := do
 def constantRow (name : Name) : MetaM Json := do
   let env ← getEnv
   let here := (env.getModuleIdxFor? name).isNone
-  let reducible ← isReducible name
+  let written ← if (env.find? name).any (·.isDefinition) then unresolveNameGlobal name else pure name
   let row (kind : String) (uses : Array Name := #[]) (constructors : Array Json := #[]) : Json :=
-    .arr #[(privateToUserName name).toString, kind, here, isProtected env name, names uses, .arr constructors, reducible]
+    .arr #[(privateToUserName name).toString, kind, here, isProtected env name, names uses, .arr constructors,
+      (privateToUserName written).toString]
   match env.find? name with
   | some (.defnInfo info) =>
     if !citable env name || env.isProjectionFn name || isAuxRecursor env name || isMatcherCore env name
