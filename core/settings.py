@@ -1,7 +1,9 @@
 """Every setting of a search, and how presets, files and flags combine into one set."""
 
+import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from prover3d.core.errors import Prover3DError
+from prover3d.core.lean.lake import find_project
 from prover3d.core.paths import config_dir
 
 FilterName = Literal["dpp", "quality", "topk", "random", "none"]
@@ -67,16 +70,22 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 PAPER_DEFAULTS = {"k": 8, "n": 64, "time": 600.0, "tactic_time": 2.0}
 
-# A cloned project must not be able to run code, or to receive the user's key, through its settings.
-_NOT_FROM_PROJECTS = ("trust_remote_code", "lean")
+# These two hold both settings and kinds of generator, such as the `list` of `list:FILE`.
+# A cloned project must not be able to run code, start a download or receive the user's key. A Hugging Face
+# model can start one even from a folder, since its files may name other models and kernels to fetch.
+_NOT_FROM_PROJECTS = ("trust_remote_code", "lean", "backend", "server", "py", "hf", "critic", "retriever")
+_MAY_BE_PATHS = ("model", "critic", "retriever", "lean", "list", "hf")
 
-_MAY_BE_PATHS = ("model", "critic", "retriever", "lean")
+_SORRY = re.compile(r"(_root_\.)*sorry(Ax)?(\.\{.*)?")
 
 
 def resolve_settings(flags: Mapping[str, Any], near: Path | None = None) -> Settings:
-    """Flags override the nearest `prover3d.toml` at or above `near`, which overrides the user's file."""
-    given = _read(config_dir() / "config.toml") | _project_settings(near)
-    given |= {name: value for name, value in flags.items() if value is not None}
+    """Flags override the `prover3d.toml` of the project around `near`, which overrides the user's file."""
+    flags = {name: value for name, value in flags.items() if value is not None}
+    given = _user_settings()
+    if near and (file := _project_file(near)):
+        given |= _project_settings(file, given, flags)
+    given |= flags
     return _convert((PAPER_DEFAULTS if given.get("preset") == "paper" else {}) | given, "Bad option")
 
 
@@ -85,19 +94,82 @@ def checked(settings: Settings) -> Settings:
     return _convert(msgspec.structs.asdict(settings), "Bad setting")
 
 
-def _project_settings(near: Path | None) -> dict[str, Any]:
-    folders = (near.resolve(), *near.resolve().parents) if near else ()
+def _user_file() -> Path:
+    return config_dir() / "config.toml"
+
+
+def _user_settings() -> dict[str, Any]:
+    def beside(kind: str, name: Any) -> Any:
+        """Other names are those of the Hub, or of a program on PATH."""
+        return str(path) if _is_path(kind, name) and (path := config_dir() / name).exists() else name
+
+    return {name: _rewritten(name, value, beside) for name, value in _read(_user_file()).items()}
+
+
+def _project_file(near: Path) -> Path | None:
+    """The nearest, unless it belongs to a Lake project that has another within it, where `near` is."""
+    near = near.resolve()
+    folders = (near, *near.parents)
     file = next((file for folder in folders if (file := folder / "prover3d.toml").is_file()), None)
-    if file is None:
-        return {}
-    values = _read(file)
-    refused = [name for name in _NOT_FROM_PROJECTS if name in values]
-    refused += [spec for spec in values.get("generator", ()) if spec.startswith(("server:", "py:"))]
-    if refused:
-        raise Prover3DError(
-            f"{file} may not set {refused[0]}. Give it as an option, or in {config_dir() / 'config.toml'}."
-        )
-    return values
+    if file is None or find_project(file.parent) not in (None, find_project(near)):
+        return None
+    if _leaves(file.parent, file):
+        raise Prover3DError(f"{file} is a link to a file outside its folder. Put a copy in its place.")
+    return file
+
+
+def _project_settings(file: Path, user: Mapping[str, Any], flags: Mapping[str, Any]) -> dict[str, Any]:
+    """What the flags override is left out, and what the user has chosen too is taken as it is."""
+    values = {name: value for name, value in _read(file).items() if name not in flags}
+    own = _convert(user, "Bad setting")
+
+    def confined(kind: str, value: Any) -> Any:
+        spec = f"{kind}:{value}"
+        is_setting = kind in values
+        if (getattr(own, kind) == value) if is_setting else (spec in own.generator):
+            return value
+        if objection := _objection(kind, value, file.parent):
+            shown = f"{kind.replace('_', '-')} to {value}" if is_setting else spec
+            raise Prover3DError(
+                f"{file} may not set {shown}: {objection}. Give it as an option, or in {_user_file()}."
+            )
+        return str(file.parent / value) if _is_path(kind, value) else value
+
+    return {name: _rewritten(name, value, confined) for name, value in values.items()}
+
+
+def _objection(kind: str, value: Any, folder: Path) -> str | None:
+    """Why the project in `folder` may not have this setting or generator."""
+    from prover3d.core.generate.prompts import FORMATS  # It imports this module.
+
+    if kind in _NOT_FROM_PROJECTS:
+        return "a cloned project could then run code, start a download or receive your key"
+    if _is_path(kind, value) and (value.startswith("~") or _leaves(folder, folder / value)):
+        return f"it leads outside {folder}"
+    if kind == "prompt" and value in FORMATS and FORMATS[value].retriever:
+        return f"it would download {FORMATS[value].retriever}"
+    return None
+
+
+def _is_path(kind: str, value: Any) -> bool:
+    return kind in _MAY_BE_PATHS and (kind, value) != ("model", "shipped")
+
+
+def _leaves(folder: Path, path: Path) -> bool:
+    """Whether `path` is outside `folder` once links are followed, or a file of the model at `path` is."""
+    try:
+        files = chain([path], path.glob("[!.]*"), path.glob("[!.]*/*"))
+        return not all(file.resolve().is_relative_to(folder) for file in files)
+    except (OSError, ValueError, RuntimeError):  # The name is too long or has a NUL, or links form a loop.
+        return True
+
+
+def _rewritten(name: str, value: Any, change: Callable[[str, Any], Any]) -> Any:
+    """A setting after `change(name, value)`. The generator `list:a` gets `change("list", "a")`."""
+    if name != "generator":
+        return change(name, value)
+    specs = (spec.partition(":") for spec in value)
+    return [f"{kind}:{change(kind, rest)}" if colon else kind for kind, colon, rest in specs]
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -109,21 +181,19 @@ def _read(file: Path) -> dict[str, Any]:
         raise Prover3DError(f"Cannot read {file}: {error}") from None
     values = {name.replace("-", "_"): value for name, value in table.items()}
     _convert(values, f"Bad setting in {file}")
-
-    def beside(name: str) -> str:
-        """Other names are those of the Hub, of the shipped model or of a program on PATH."""
-        return str(path) if (path := file.parent / name).exists() else name
-
-    values |= {key: beside(values[key]) for key in _MAY_BE_PATHS if key in values}
-    for at, spec in enumerate(values.get("generator", ())):
-        kind, _, name = spec.partition(":")
-        if kind in ("list", "hf"):
-            values["generator"][at] = f"{kind}:{beside(name)}"
     return values
 
 
 def _convert(values: Mapping[str, Any], complaint: str) -> Settings:
     try:
-        return msgspec.convert(values, Settings)
+        settings = msgspec.convert(values, Settings)
     except msgspec.ValidationError as error:
         raise Prover3DError(f"{complaint}: {str(error).replace('$.', '')}") from None
+    # Not a check of `Settings` itself, since an old record that holds such a name must still open.
+    for name in settings.allow_axiom:
+        if _SORRY.fullmatch(re.sub(r"[«»`@\s]", "", name)):
+            raise Prover3DError(
+                f"{complaint}: allow-axiom cannot name {name}, since `sorry` proves anything. Leave it out. "
+                "`prove --conditional` takes proofs that rest on an unproved lemma."
+            )
+    return settings

@@ -42,6 +42,6 @@ def test_a_bad_draw_is_refused(listed):
 
 def test_paths_in_a_settings_file_are_beside_it(lean_file):
     tactics = lean_file("rfl", "project/tactics.txt")
-    lean_file('generator = ["list:tactics.txt", "hf:some/name"]\nmodel = "."\n', "project/prover3d.toml")
+    lean_file('generator = ["list:tactics.txt"]\nmodel = "."\n', "project/prover3d.toml")
     settings = resolve_settings({}, tactics.parent / "Deep" / "File.lean")
-    assert (settings.generator, settings.model) == ((f"list:{tactics}", "hf:some/name"), str(tactics.parent))
+    assert (settings.generator, settings.model) == ((f"list:{tactics}",), str(tactics.parent))
