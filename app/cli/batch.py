@@ -1,13 +1,17 @@
 """`prover3d batch`: attempt many theorems, and keep every result."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from prover3d.app.cli.console import notice
 from prover3d.app.cli.options import with_search_options
-from prover3d.core.settings import resolve_settings
+from prover3d.core.errors import Prover3DError
+from prover3d.core.settings import Settings, resolve_settings
+
+if TYPE_CHECKING:
+    from prover3d.sessions.runs.manifest import Selection
 
 
 def _option(placeholder: str, text: str, **more: Any) -> Any:
@@ -56,7 +60,6 @@ def batch(
     from prover3d.sessions.runs.manifest import Selection
     from prover3d.sessions.runs.report import make_report
 
-    cells, seeds = expand(resolve_settings(flags, project or targets[0]), grid or (), attempts)
     selection = Selection(
         targets=tuple(str(target.resolve()) for target in targets),
         reprove=reprove,
@@ -65,6 +68,7 @@ def batch(
         split=split,
         project=str(project.resolve()) if project else None,
     )
+    cells, seeds = expand(_one_set_of_settings(selection, flags), grid or (), attempts)
     try:
         with watch(headless) as watcher:
             finished = run_batch(Request(selection, cells, seeds, out, jobs, ray), watcher)
@@ -72,3 +76,28 @@ def batch(
         notice("Stopped. Every finished attempt is stored, and the same command goes on from here.")
         raise typer.Exit(130) from None
     print_report(make_report([cell.folder for cell in finished]), brief=True)
+
+
+def _one_set_of_settings(selection: "Selection", flags: dict[str, Any]) -> Settings:
+    """A run has one set of settings, so the projects of all its files must agree."""
+    from prover3d.sessions.runs.targets import read_targets
+
+    targets = read_targets(selection, resolve_settings(flags).backend)
+    folders = [Path(file).parent for file in targets.lean_files]
+    if not targets.entries:  # A LeanDojo benchmark only points at Lean files. Other rows have none.
+        benchmarks = [file for file in targets.sources if file not in targets.lean_files]
+        folders += [Path(selection.project or Path(file).parent) for file in benchmarks]
+    first, *others = dict.fromkeys(folders or [Path(selection.targets[0])])
+    settings = resolve_settings(flags, first)
+    for folder in others:
+        theirs = resolve_settings(flags, folder)
+        names = [
+            name for name in Settings.__struct_fields__ if getattr(theirs, name) != getattr(settings, name)
+        ]
+        if names:
+            raise Prover3DError(
+                f"The files in {first} and in {folder} differ in {', '.join(names).replace('_', '-')}, "
+                "as a prover3d.toml holds for its own project only. "
+                "Make a run for each, or give options that hold for both."
+            )
+    return settings
