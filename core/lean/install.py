@@ -1,11 +1,14 @@
 """Installing conda-forge's Lean into the cache, for a machine that has none."""
 
+import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+import msgspec
+
 from prover3d.core.errors import Prover3DError
-from prover3d.core.paths import cache_dir
+from prover3d.core.paths import cache_dir, discard
 
 VERSION = "4.33.0"
 _MARKER = "installed"
@@ -13,12 +16,46 @@ _MARKER = "installed"
 Notify = Callable[[str], None]
 
 
+class _File(msgspec.Struct):
+    path: str = msgspec.field(name="_path")
+    path_type: str = "hardlink"
+    size_in_bytes: int | None = None
+
+
+class _Files(msgspec.Struct):
+    paths: list[_File]
+
+
+class _Package(msgspec.Struct):
+    """What conda notes in `conda-meta` of a package that it has installed."""
+
+    name: str
+    paths_data: _Files
+
+
 def installed_lean() -> Path | None:
-    """The cached `lean`, if its installation ran to the end."""
+    """The cached `lean`, if its installation ran to the end and is still whole."""
     prefix = _prefix()
-    marker, lean = prefix / _MARKER, prefix / "bin" / "lean"
-    # A conda prefix has its own path written into its files, so one that was moved does not count.
-    return lean if lean.is_file() and marker.is_file() and marker.read_bytes() == bytes(prefix) else None
+    try:
+        # A conda prefix has its own path written into its files, so one that was moved does not count.
+        whole = (prefix / _MARKER).read_bytes() == bytes(prefix) and _is_whole(prefix)
+    except (OSError, msgspec.DecodeError):
+        whole = False
+    return prefix / "bin" / "lean" if whole else None
+
+
+def _is_whole(prefix: Path) -> bool:
+    """Whether the programs and libraries have their sizes. Reading gigabytes would delay every start."""
+    records = (prefix / "conda-meta").glob("*.json")
+    packages = [msgspec.json.decode(record.read_bytes(), type=_Package) for record in records]
+    for file in (file for package in packages for file in package.paths_data.paths):
+        if file.path.startswith(("bin/", "lib/")) and file.path_type == "hardlink":
+            size = os.stat(f"{prefix}/{file.path}").st_size  # noqa: PTH116 (`Path` is several times slower)
+            if file.size_in_bytes not in (None, size):
+                return False
+    return any(package.name == "lean4" for package in packages) and os.access(
+        prefix / "bin" / "lean", os.X_OK
+    )
 
 
 def install_lean(notify: Notify) -> Path:
@@ -36,13 +73,16 @@ def install_lean(notify: Notify) -> Path:
             notify(f"Waiting for another prover3d to install Lean {VERSION}...")
             lock.acquire()
         if installed_lean() is None:
+            if (prefix / _MARKER).exists():
+                notify(f"The Lean in {prefix} is damaged, or was moved there.")
             notify(f"Installing Lean {VERSION} from conda-forge into {prefix} (about 800 MB, once)...")
-            if prefix.exists():
-                shutil.rmtree(prefix)
+            discard(prefix)
             _download(prefix, downloads, notify)
             (prefix / _MARKER).write_bytes(bytes(prefix))
             # Kept until now, so that an interrupted run does not fetch finished packages again.
             shutil.rmtree(downloads, ignore_errors=True)
+            if installed_lean() is None:
+                raise Prover3DError("some of its files are missing or cut short")
             notify(f"Installed Lean {VERSION}.")
     except Exception as error:  # rattler's exceptions have no common base
         raise Prover3DError(

@@ -1,5 +1,6 @@
 """Installing Lean, with the download itself replaced."""
 
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,6 +9,8 @@ import pytest
 from prover3d.core.errors import Prover3DError
 from prover3d.core.lean import install
 from prover3d.core.lean.install import install_lean, installed_lean
+
+RECORD = "conda-meta/lean4-4.33.0-0.json"
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +29,15 @@ def download(monkeypatch):
         def fake(prefix, downloads, notify):
             made.append(prefix)
             (prefix / "bin").mkdir(parents=True)  # fails on the remains of an earlier one
-            (prefix / "bin" / "lean").touch()
+            (prefix / "bin" / "lean").touch(0o755)
+            (prefix / "lib").mkdir()
+            (prefix / "lib" / "Init.olean").write_text("olean")
+            paths = [
+                {"_path": "bin/lean", "size_in_bytes": 0},
+                {"_path": "lib/Init.olean", "size_in_bytes": 5},
+            ]
+            (prefix / "conda-meta").mkdir()
+            (prefix / RECORD).write_text(json.dumps({"name": "lean4", "paths_data": {"paths": paths}}))
             then()
 
         monkeypatch.setattr(install, "_download", fake)
@@ -73,6 +84,16 @@ def test_a_moved_cache_is_installed_again(download, cache, monkeypatch):
     monkeypatch.setenv("PROVER3D_CACHE", str(cache.rename(cache.with_name("moved"))))
     assert install_lean(print) == installed_lean()
     assert len(made) == 2
+
+
+@pytest.mark.parametrize("name", ["lib/Init.olean", RECORD])
+@pytest.mark.parametrize("damage", [lambda file: file.unlink(), lambda file: file.write_text("{")])
+def test_a_damaged_installation_is_made_again(download, name, damage):
+    made, said = download(), []
+    damage(install_lean(print).parents[1] / name)
+    assert installed_lean() is None
+    assert install_lean(said.append) == installed_lean()
+    assert len(made) == 2 and "damaged" in said[0]
 
 
 def test_a_cache_that_cannot_be_written_names_the_remedy(cache):
