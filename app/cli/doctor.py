@@ -2,6 +2,7 @@
 
 import json
 import platform
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -45,13 +46,15 @@ def doctor(
 
 def _examine_lean(file: Path, settings: Settings, facts: dict[str, Any]) -> None:
     """Adds to `facts` as it goes, so that what was learnt before an error is still shown."""
-    from prover3d.core.lean.build import worker_library
-    from prover3d.core.lean.toolchain import file_setup, find_toolchain
+    from prover3d.core.lean.document import Lean, LeanFile
+    from prover3d.core.lean.toolchain import FileSetup, file_setup, find_toolchain
 
     toolchain = find_toolchain(file, settings.lean, notice)
     facts |= {"lean": str(toolchain.lean), "lean_version": toolchain.version}
     facts["project"] = toolchain.root and str(toolchain.root)
-    worker_library(toolchain, notice)
+    with closing(Lean(settings, notice)) as lean:
+        # Only an answer shows that Lean and the worker can run.
+        LeanFile(lean, Path("a test of Lean"), "example : True := sorry", toolchain, FileSetup()).holes()
     if file.is_file():
         try:
             text = file.read_text(encoding="utf-8-sig")

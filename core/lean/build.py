@@ -1,8 +1,8 @@
 """Compiling the worker's Lean source, once for each toolchain."""
 
 import hashlib
-import shutil
 import subprocess
+import zlib
 from collections.abc import Callable
 from graphlib import TopologicalSorter
 from importlib.resources import files
@@ -13,23 +13,39 @@ from filelock import FileLock
 from prover3d.core.errors import Prover3DError
 from prover3d.core.lean.header import read_header
 from prover3d.core.lean.toolchain import Toolchain
-from prover3d.core.paths import cache_dir
+from prover3d.core.paths import cache_dir, discard, writing_to_cache
 
 SOURCE = Path(str(files("prover3d.core.lean") / "lean_source"))
+_CHECKSUM = "checksum"
 
 
 def worker_library(toolchain: Toolchain, notify: Callable[[str], None]) -> Path:
-    """The folder that holds the compiled worker. It appears whole or not at all."""
+    """The folder that holds the compiled worker. It appears whole or not at all, and is mended if damaged."""
     sources = _sources()
     digest = hashlib.sha256(b"".join([toolchain.githash.encode(), *map(Path.read_bytes, sources)]))
     library = cache_dir() / "workers" / f"{toolchain.version}-{digest.hexdigest()[:16]}"
-    if not library.is_dir():
-        notify(f"Compiling the worker for Lean {toolchain.version} (only this once)")
-        library.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{library}.lock"):
-            if not library.is_dir():
-                _compile(toolchain, sources, Path(f"{library}.partial")).rename(library)
+    if _is_whole(library):
+        return library
+    with writing_to_cache(library.parent), FileLock(f"{library}.lock"):
+        if not _is_whole(library):
+            why = "again, as its copy in the cache is damaged" if library.exists() else "(only this once)"
+            notify(f"Compiling the worker for Lean {toolchain.version} {why}")
+            fresh = _compile(toolchain, sources, Path(f"{library}.partial"))
+            (fresh / _CHECKSUM).write_bytes(_checksum(fresh))
+            discard(library)
+            fresh.rename(library)
     return library
+
+
+def _is_whole(library: Path) -> bool:
+    try:
+        return (library / _CHECKSUM).read_bytes() == _checksum(library)
+    except OSError:
+        return False
+
+
+def _checksum(library: Path) -> bytes:
+    return b" ".join(b"%d" % zlib.crc32(file.read_bytes()) for file in sorted(library.rglob("*.olean")))
 
 
 def _sources() -> list[Path]:
@@ -44,7 +60,7 @@ def _sources() -> list[Path]:
 
 
 def _compile(toolchain: Toolchain, sources: list[Path], folder: Path) -> Path:
-    shutil.rmtree(folder, ignore_errors=True)
+    discard(folder)
     for source in sources:
         target = folder / source.relative_to(SOURCE).with_suffix(".olean")
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -1,27 +1,34 @@
 """Lemmas indexed by what they match. The index of a set of imports is kept in the cache."""
 
+import functools
 import hashlib
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator
+import zlib
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
-from contextlib import closing, contextmanager
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any, TypeVar
 
 import msgspec
 
-from prover3d.core.errors import Prover3DError
+from prover3d.core.errors import LoadError
 from prover3d.core.generate.builtin.paths import Table, Term
 from prover3d.core.lean.document import Lean, LeanFile
 from prover3d.core.lean.protocol import Lemma
 from prover3d.core.lean.site import LeanSite
+from prover3d.core.lean.worker import WorkerDied
 from prover3d.core.paths import cache_dir
 
+T = TypeVar("T")
+
 _TABLES = ("goal", "left", "right", "bound", "premise")
-_FILE = "lemmas-3.sqlite"
+_FILE = "lemmas-4.sqlite"
 _INDEXES_KEPT = 24
 _RARE = 80
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _SCHEMA = """
 pragma synchronous = normal;
 create table if not exists modules (key text primary key, data blob);
@@ -70,18 +77,27 @@ def imported_index(site: LeanSite, keys: list[str], notify: Callable[[str], None
     """Done at once if it is cached. Otherwise a second Lean builds it, so that the first can search."""
     whole = hashlib.sha256("\n".join(sorted(keys)).encode()).hexdigest()
     future: Future[Index] = Future()
-    with _store() as store:
-        if cached := store.execute("select data from indexes where key = ?", [whole]).fetchone():
-            future.set_result(msgspec.msgpack.decode(cached[0], type=Index))
-            return future
+    store = _Store(notify)
+    if cached := store.recall("indexes", whole, Index):
+        future.set_result(cached)
+        return future
     header = site.header()
+
+    def read() -> Index:
+        with closing(Lean(site.file.lean.settings)) as lean:
+            text = f"{header}\nexample : True := by sorry\n"
+            file = LeanFile(lean, site.file.path, text, site.file.toolchain, site.file.setup)
+            return _build(LeanSite(file, file.holes()[0]), keys, whole, store, notify)
 
     def build() -> None:
         try:
-            with closing(Lean(site.file.lean.settings)) as lean:
-                text = f"{header}\nexample : True := by sorry\n"
-                file = LeanFile(lean, site.file.path, text, site.file.toolchain, site.file.setup)
-                future.set_result(_build(LeanSite(file, file.holes()[0]), keys, whole, notify))
+            with suppress(
+                WorkerDied, LoadError
+            ):  # Another Lean goes on from the module that this one reached.
+                return future.set_result(read())
+            future.set_result(read())
+        except (WorkerDied, LoadError) as error:
+            future.set_exception(LoadError(f"Indexing the imported lemmas failed twice. {error}"))
         except Exception as error:
             future.set_exception(error)
 
@@ -90,37 +106,62 @@ def imported_index(site: LeanSite, keys: list[str], notify: Callable[[str], None
     return future
 
 
-def _build(site: LeanSite, keys: list[str], whole: str, notify: Callable[[str], None]) -> Index:
+def _build(
+    site: LeanSite, keys: list[str], whole: str, store: "_Store", notify: Callable[[str], None]
+) -> Index:
     lemmas: list[Lemma] = []
     fresh = 0
-    with _store() as store:
-        for number, key in enumerate(keys):
-            if cached := store.execute("select data from modules where key = ?", [key]).fetchone():
-                lemmas += msgspec.msgpack.decode(cached[0], type=list[Lemma])
-                continue
+    for number, key in enumerate(keys):
+        if (found := store.recall("modules", key, list[Lemma])) is None:
             if (fresh := fresh + 1) % 1000 == 20:
                 notify(f"Indexing imported lemmas, only this once: module {number} of {len(keys)}")
             found = [lemma for _, lemma in site.ask(list[tuple[int, Lemma]], "lemmas", module=number)]
-            store.execute("replace into modules values (?, ?)", [key, msgspec.msgpack.encode(found)])
-            lemmas += found
-        index = Index.of(sorted(lemmas, key=lambda lemma: lemma.name))
-        store.execute("replace into indexes values (?, ?)", [whole, msgspec.msgpack.encode(index)])
-        store.execute(
-            "delete from indexes where rowid <= (select max(rowid) from indexes) - ?", [_INDEXES_KEPT]
-        )
+            store.keep("modules", key, found)
+        lemmas += found
+    index = Index.of(sorted(lemmas, key=lambda lemma: lemma.name))
+    store.keep("indexes", whole, index)
+    store.execute("delete from indexes where rowid <= (select max(rowid) from indexes) - ?", _INDEXES_KEPT)
     return index
 
 
-@contextmanager
-def _store() -> Iterator[sqlite3.Connection]:
-    path = cache_dir() / _FILE
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=600, isolation_level=None)) as store:
-            store.executescript(_SCHEMA)
-            yield store
-    except (OSError, sqlite3.Error) as error:
-        raise Prover3DError(f"Cannot use {path}: {error}. Delete it, or set PROVER3D_CACHE.") from None
+class _Store:
+    """The indexes in the cache. What is damaged counts as absent, and what cannot be written is not kept."""
+
+    def __init__(self, notify: Callable[[str], None]) -> None:
+        self._path = cache_dir() / _FILE
+        self._notify = functools.cache(notify)  # Each thing is said once.
+
+    def recall(self, table: str, key: str, kind: type[T]) -> T | None:
+        if row := self.execute(f"select cast(data as blob) from {table} where key = ?", key):
+            with suppress(zlib.error, msgspec.DecodeError):
+                return msgspec.msgpack.decode(zlib.decompress(row[0] or b""), type=kind)
+        return None
+
+    def keep(self, table: str, key: str, value: object) -> None:
+        # Level 0 only adds a checksum. SQLite has none, and would hand back a damaged value.
+        data = zlib.compress(msgspec.msgpack.encode(value), 0)
+        self.execute(f"replace into {table} values (?, ?)", key, data)
+
+    def execute(self, statement: str, *values: object) -> Any:
+        """The first row, if there is one."""
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self._path, timeout=600, isolation_level=None)) as database:
+                database.executescript(_SCHEMA)
+                return database.execute(statement, values).fetchone()
+        except (OSError, sqlite3.Error, UnicodeDecodeError) as error:
+            # The last comes of a complaint that quotes damaged bytes.
+            if (
+                isinstance(error, UnicodeDecodeError)
+                or getattr(error, "sqlite_errorcode", 0) % 256 in _DAMAGED
+            ):
+                with suppress(OSError):
+                    self._path.unlink(missing_ok=True)
+                    return self._notify(f"{self._path} is damaged, so it is made again")
+            return self._notify(
+                f"Cannot use {self._path}: {error}. Every run will index the lemmas again. "
+                "Set PROVER3D_CACHE to a folder that you can write to."
+            )
 
 
 def module_keys(site: LeanSite) -> list[str]:

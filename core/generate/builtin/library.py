@@ -25,10 +25,16 @@ class Library:
         self._keys: list[int] = []
 
     def arrived(self) -> bool:
-        """Take up the imports' index if it has become ready since the last call."""
+        """Take up the imports' index if it has become ready since the last call.
+
+        If it has failed, that is raised once, and the next hole starts it again.
+        """
         if self._coming is None or not self._coming.done():
             return False
-        self.imported, self._coming = self._coming.result(), None
+        done, self._coming = self._coming, None
+        if done.exception():
+            self._worker, self._modules = None, []
+        self.imported = done.result()
         return True
 
     def prepare(self, site: LeanSite) -> None:
