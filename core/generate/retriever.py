@@ -93,10 +93,11 @@ class Retriever:
         shard = {"keys": torch.tensor(list(map(_key, texts))), "vectors": vectors.cpu()}
         self._add(**shard)
         if len(texts) >= _WORTH_SAVING:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            partial = self._folder / f"{uuid.uuid4().hex}.partial"
-            save_file(shard, partial)
-            partial.replace(partial.with_suffix(".safetensors"))
+            with suppress(OSError, SafetensorError):  # The next run then encodes them again.
+                self._folder.mkdir(parents=True, exist_ok=True)
+                partial = self._folder / f"{uuid.uuid4().hex}.partial"
+                save_file(shard, partial)
+                partial.replace(partial.with_suffix(".safetensors"))
 
     def premises(self, state: str) -> list[str]:
         """Best first, and only from the scope of the hole."""
