@@ -8,18 +8,23 @@ from prover3d.core.generate.types import Candidate, Query
 from prover3d.core.lean.types import Site
 
 MAX_TACTICS = 4096
+_MAX_CHARACTERS = 4_000_000
 
 
 class ListGenerator:
-    """One tactic a line, the likeliest first. All are proposed, whatever N is."""
+    """One tactic a line, the likeliest first."""
 
     slow = False
 
     def __init__(self, path: Path) -> None:
         try:
-            lines = path.read_text(encoding="utf-8-sig").split("\n")
-        except (OSError, UnicodeDecodeError) as error:
+            with path.open(encoding="utf-8-sig") as file:
+                text = file.read(_MAX_CHARACTERS + 1)
+        except (OSError, ValueError) as error:
             raise Prover3DError(f"Cannot read the list of tactics {path} as UTF-8 text: {error}") from None
+        if len(text) > _MAX_CHARACTERS:
+            raise Prover3DError(f"{path} has over {_MAX_CHARACTERS:,} characters. Give a list of tactics.")
+        lines = text.split("\n")
         tactics = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
         if not 0 < len(tactics) <= MAX_TACTICS:
             raise Prover3DError(

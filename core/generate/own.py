@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import cast
 
 from prover3d.core.errors import Prover3DError
+from prover3d.core.generate.pool import gather
 from prover3d.core.generate.types import Candidate, Generator, Query
 from prover3d.core.lean.types import Site
 
@@ -36,7 +37,7 @@ class OwnGenerator:
 
     def propose(self, query: Query) -> list[Candidate]:
         with _blaming(self._spec):
-            return list(self._generator.propose(query))
+            return gather(self._generator, query)
 
 
 @contextmanager

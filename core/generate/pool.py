@@ -1,9 +1,10 @@
 """Several generators as one: their scores on one scale, and the slow ones on a thread of their own."""
 
+import heapq
 import itertools
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import numpy as np
@@ -13,6 +14,17 @@ from prover3d.core.generate.types import Candidate, Generator, Query
 from prover3d.core.lean.types import Site
 
 _FENCED = re.compile(r"\s*```(?:lean4?)?(.*?)(?:```.*)?", re.DOTALL)
+
+
+def gather(generator: Generator, query: Query) -> list[Candidate]:
+    """The likeliest N of its candidates, in its order. One that yields them may never end, so the first N."""
+    given = generator.propose(query)
+    candidates = list(given if isinstance(given, Sized) else itertools.islice(given, query.n))
+    for candidate in candidates:
+        if not (isinstance(candidate, Candidate) and math.isfinite(candidate.logp)):
+            raise Prover3DError(f"A generator gave {candidate!r}. Give a Candidate with a finite logp.")
+    best = heapq.nlargest(query.n, range(len(candidates)), key=lambda at: candidates[at].logp)
+    return [candidates[at] for at in sorted(best)]
 
 
 class GeneratorPool:
@@ -31,20 +43,17 @@ class GeneratorPool:
 
     def prefetch(self, query: Query) -> None:
         if self.slow and query.state.key not in self._pending:
-            work = self._thread.submit(lambda: [list(each.propose(query)) for each in self._slow])
+            work = self._thread.submit(lambda: [gather(each, query) for each in self._slow])
             self._pending[query.state.key] = work
 
     def propose(self, query: Query, limit: float | None) -> tuple[tuple[Candidate, ...], int] | None:
         """Distinct candidates, likeliest first, and how many were generated. None after `limit` seconds."""
         self.prefetch(query)
-        lists = [list(each.propose(query)) for each in self._fast]
+        lists = [gather(each, query) for each in self._fast]
         if self.slow:
             if not wait([self._pending[query.state.key]], limit).done:
                 return None
             lists += self._pending.pop(query.state.key).result()
-        for candidate in itertools.chain(*lists):
-            if not (isinstance(candidate, Candidate) and math.isfinite(candidate.logp)):
-                raise Prover3DError(f"A generator gave {candidate!r}. Give a Candidate with a finite logp.")
         merged: dict[str, Candidate] = {}
         for candidates in filter(None, lists):
             # Pooled generators each get an equal share of the probability. One alone keeps its own scores.
