@@ -7,7 +7,7 @@ import sys
 import typer
 
 from prover3d.app.cli.batch import batch
-from prover3d.app.cli.console import notice
+from prover3d.app.cli.console import notice, open_closed_streams, silence
 from prover3d.app.cli.doctor import doctor
 from prover3d.app.cli.prove import prove
 from prover3d.app.cli.report import report
@@ -27,11 +27,28 @@ for command in (tui, prove, batch, report, train, doctor):
 def main() -> None:
     # Our matrices are tiny, and more threads would only take cores from Lean.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    open_closed_streams()
     # Lean's signs must get through whatever the locale.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under `nohup`
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
-        cli()
-    except Prover3DError as error:
+        try:
+            cli()
+        finally:
+            _flush()
+    except BrokenPipeError:  # The reader has had enough, as `head` does. Typer ends the same way.
+        sys.exit(1)
+    except (Prover3DError, OSError) as error:
         notice(f"error: {error}")
         sys.exit(2)
+
+
+def _flush() -> None:
+    """Left to Python's exit, a failure would be shown as an exception."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        silence(sys.stdout)
+        raise

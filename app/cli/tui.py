@@ -42,6 +42,9 @@ def tui(
     opened = _resolve(target, flags) if target else None
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Prover3DError("The explorer needs a terminal. In a script or a pipe, use 'prover3d prove'.")
+    if not sys.stderr.isatty():
+        # Textual draws on this one. Our own messages go on to `sys.stderr`.
+        sys.__stderr__ = sys.stdout  # type: ignore[misc, assignment]
     os.environ.setdefault("TEXTUAL_FPS", "120")  # The answer to a key waits for the next frame.
     gc.disable()  # Until the first frame is out.
     from prover3d.app.tui.app import Explorer
