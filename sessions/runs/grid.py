@@ -11,7 +11,19 @@ from prover3d.core.settings import Settings
 
 # None of these changes what a worker has loaded, so one worker serves every cell.
 AXES = ("filter", "k", "n", "theta", "lambda_success", "lambda_time", "time", "max_tactics", "seed")
-_NOT_WITHOUT_A_FILTER = ("k", "theta", "lambda_success", "lambda_time")
+_OF_THE_QUALITY = ("theta", "lambda_success", "lambda_time")
+
+
+def ignored(settings: Settings) -> tuple[str, ...]:
+    """The settings that make no difference to what this filter picks."""
+    match settings.filter:
+        case "none":
+            return ("k", *_OF_THE_QUALITY)
+        case "topk" | "random":
+            return _OF_THE_QUALITY
+        case "quality" if not (settings.paper and (settings.lambda_success or settings.lambda_time)):
+            return ("theta",)  # It changes every quality alike, so their order stays.
+    return ()
 
 
 def expand(base: Settings, axes: Sequence[str], attempts: int) -> tuple[dict[str, Settings], tuple[int, ...]]:
@@ -26,8 +38,8 @@ def expand(base: Settings, axes: Sequence[str], attempts: int) -> tuple[dict[str
     cells = {}
     for combination in itertools.product(*(values[name] for name in names)):
         cell = dict(zip(names, combination, strict=True))
-        if cell.get("filter") == "none":
-            cell = {name: value for name, value in cell.items() if name not in _NOT_WITHOUT_A_FILTER}
+        idle = ignored(msgspec.structs.replace(base, **cell))
+        cell = {name: value for name, value in cell.items() if name not in idle}
         label = "-".join(value if name == "filter" else f"{name}{value}" for name, value in cell.items())
         cells[label] = msgspec.structs.replace(base, **cell, seed=seeds[0])
     return cells, seeds
