@@ -19,6 +19,15 @@ from prover3d.core.lean.site import LeanSite
 
 _LEMMAS = 5
 _STEPS_A_PROOF = 4
+# Strings and comments come first, so that the words in them do not count. Nor does a macro's `$name`.
+_LANDMARK = re.compile(
+    r"""'"'|"(?:[^"\\]|\\[\s\S])*"|--.*|/-[\s\S]*?-/"""
+    r"|^[ \t]*(?:@\[.*\] )?(?:\w+ )*?(?P<scope>namespace|section|mutual|end)"
+    r"(?: +(?P<path>[^\s$-]+))?(?= *(?:--|$))"
+    r"|\b(?:theorem|lemma)\s+(?P<name>[^\s:({\[]+)",
+    re.MULTILINE,
+)
+_PROOF = re.compile(r"(?:.|\n )*?:=(?![^()\n]*\))((?:.|\n )*)")
 
 
 def borrow(site: LeanSite, library: Library, scope: Scope) -> list[Adapted]:
@@ -64,12 +73,27 @@ def _source(module: str, folders: tuple[str | Path, ...]) -> str:
     return ""
 
 
+@functools.lru_cache(maxsize=32)
+def _declarations(source: str) -> dict[str, int]:
+    """Where each theorem's statement starts, by its full name."""
+    scopes: list[str] = []  # One for each part of a name that `end` closes. A section's are empty.
+    starts = {}
+    for found in _LANDMARK.finditer(source):
+        parts = (found["path"] or "").split(".")
+        if found["scope"] == "end":
+            del scopes[-len(parts) :]
+        elif found["scope"]:
+            scopes += parts if found["scope"] == "namespace" else [""] * len(parts)
+        elif found["name"]:
+            name = ".".join(filter(None, [*scopes, *found["name"].split(".")]))
+            starts[name.rpartition("_root_.")[2]] = found.end()
+    return starts
+
+
 def _steps(source: str, name: str) -> list[str]:
     """The whole proof, then its first steps. A lemma that a macro made has none."""
-    last = re.escape(name.rpartition(".")[2])
-    declared = re.search(
-        rf"\b(?:theorem|lemma) (?:\S+\.)?{last}\s(?:.|\n )*?:=(?![^()\n]*\))((?:.|\n )*)", source
-    )
+    start = _declarations(source).get(name)
+    declared = None if start is None else _PROOF.match(source, start)
     if declared is None:
         return []
     tactics = re.match(r"\s*by\b", declared[1])
