@@ -16,6 +16,8 @@ class Goal:
     id: int
     depth: int
     text: str
+    count: int = 1
+    """How many of Lean's goals it holds. Those that share an unknown stay together."""
     status: NodeStatus = "open"
     origin: Ran | None = None
     """The step that it hangs from: the first to make it, unless a person's or the proof's leads here too.
@@ -83,7 +85,7 @@ class Attempt:
         self.clock = event.at
         match event:
             case events.NodeAdded():
-                self._add(Goal(event.node, event.depth, event.text))
+                self._add(Goal(event.node, event.depth, event.text, event.goals))
             case events.Proposed():
                 goal = self.goals[event.node]
                 goal.candidates, goal.predicted = event.candidates, event.predicted
@@ -154,11 +156,13 @@ class Attempt:
         """The script of `plan` for each root."""
         plan = self.plan(at, last)
 
-        def build(node: int) -> Step | None:
-            step = plan[node]
-            return Step(step.tactic, tuple(map(build, step.children))) if step else None
+        def build(node: int) -> list[Step | None]:
+            """`sorry` closes one of Lean's goals, so each gets its own."""
+            if (step := plan[node]) is None:
+                return [None] * self.goals[node].count
+            return [Step(step.tactic, tuple(each for child in step.children for each in build(child)))]
 
-        return tuple(render(build(root.id)) for root in self.roots)
+        return tuple(render(build(root.id)[0]) for root in self.roots)
 
     def next_goal(self, step: Ran) -> Goal | None:
         """Where a person goes on after a step: its first open goal, or the next one of the script."""
