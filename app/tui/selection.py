@@ -27,7 +27,8 @@ class Selection:
     @property
     def goals_left(self) -> int:
         """How many times the script says `sorry`."""
-        return sum(step is None for step in self.attempt.plan(self.goal, self.last_step).values())
+        plan = self.attempt.plan(self.goal, self.last_step)
+        return sum(self.attempt.goals[node].count for node, step in plan.items() if step is None)
 
     @property
     def complete(self) -> bool:
