@@ -3,6 +3,7 @@
 import gc
 import os
 import shlex
+import signal
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -45,6 +46,9 @@ def tui(
     if not sys.stderr.isatty():
         # Textual draws on this one. Our own messages go on to `sys.stderr`.
         sys.__stderr__ = sys.stdout  # type: ignore[misc, assignment]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        # Textual cannot wind down without its terminal. The engine closes the record when we are gone.
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
     os.environ.setdefault("TEXTUAL_FPS", "120")  # The answer to a key waits for the next frame.
     gc.disable()  # Until the first frame is out.
     from prover3d.app.tui.app import Explorer

@@ -88,13 +88,14 @@ def test_a_hangup_interrupts_unless_under_nohup_and_keeps_the_proofs(lean_file, 
 def explorer(folder, **options):
     """The explorer in a terminal, once it has drawn a goal there. Gives the process and the keyboard."""
     ours, theirs = pty.openpty()
-    options = {"stdin": theirs, "stdout": theirs, "stderr": theirs} | options
+    size = os.environ | {"COLUMNS": "120", "LINES": "40"}
+    options = {"env": size, "stdin": theirs, "stdout": theirs, "stderr": theirs} | options
     process = subprocess.Popen([*PROVER3D, "tui", "A.lean"], cwd=folder, **options)
     os.close(theirs)
     try:
         with os.fdopen(ours, "r+b", buffering=0) as terminal:
             shown, end = b"", time.monotonic() + 60
-            while b"picked" not in shown:
+            while b"1 picked" not in shown:
                 assert time.monotonic() < end, shown[-500:]
                 if select.select([terminal], [], [], 1)[0]:
                     shown += terminal.read(1 << 16)
@@ -109,8 +110,10 @@ def test_the_explorer_draws_in_the_terminal_when_errors_go_to_a_file(folder, tmp
         assert b"\x1b" not in (tmp_path / "log").read_bytes()
 
 
-def test_the_explorer_ends_with_its_terminal(folder):
-    with explorer(folder) as (process, terminal):
+def test_the_explorer_ends_quietly_with_its_terminal(folder, tmp_path):
+    with (tmp_path / "log").open("wb") as log, explorer(folder, stderr=log) as (process, terminal):
         terminal.close()
-        process.send_signal(signal.SIGHUP)
+        for sent in (signal.SIGHUP, signal.SIGCONT):  # as the system does
+            process.send_signal(sent)
         process.wait(20)
+    assert (tmp_path / "log").read_text() == ""
