@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from prover3d.core.settings import Settings
+from prover3d.sessions.runs.grid import ignored
 from prover3d.sessions.runs.report import Comparison, Report
 from prover3d.sessions.runs.statistics import Rate
 from prover3d.sessions.runs.summary import Summary
@@ -84,9 +86,14 @@ def filters_by_k(runs: Sequence[Summary]) -> Table | None:
 
 
 def differing(first: Summary, second: Summary) -> set[str]:
-    """The settings in which two runs differ. K means nothing to a run with no filter."""
+    """The settings in which two runs differ, less those that mean nothing to the filter of either."""
     names = {name for name, value in first.settings.items() if second.settings.get(name) != value}
-    return names if _k(first) and _k(second) else names - {"k"}
+    return names - _ignored(first) - _ignored(second)
+
+
+def _ignored(run: Summary) -> set[str]:
+    names = ("filter", "preset", "lambda_success", "lambda_time")
+    return set(ignored(Settings(**{name: run.settings[name] for name in names if name in run.settings})))
 
 
 def against_time(runs: Sequence[Summary]) -> Table:

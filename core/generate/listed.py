@@ -12,7 +12,7 @@ _MAX_CHARACTERS = 4_000_000
 
 
 class ListGenerator:
-    """One tactic a line, the likeliest first."""
+    """One tactic a line, the likeliest first. All are proposed, whatever N is: a person chose each."""
 
     slow = False
 

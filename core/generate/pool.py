@@ -10,6 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 import numpy as np
 
 from prover3d.core.errors import Prover3DError
+from prover3d.core.generate.listed import ListGenerator
 from prover3d.core.generate.types import Candidate, Generator, Query
 from prover3d.core.lean.types import Site
 
@@ -19,6 +20,8 @@ _FENCED = re.compile(r"\s*```(?:lean4?)?(.*?)(?:```.*)?", re.DOTALL)
 def gather(generator: Generator, query: Query) -> list[Candidate]:
     """The likeliest N of its candidates, in its order. One that yields them may never end, so the first N."""
     given = generator.propose(query)
+    if isinstance(generator, ListGenerator):
+        return list(given)
     candidates = list(given if isinstance(given, Sized) else itertools.islice(given, query.n))
     for candidate in candidates:
         if not (isinstance(candidate, Candidate) and math.isfinite(candidate.logp)):

@@ -29,7 +29,8 @@ def why_stuck(roots: Sequence[Node], settings: Settings) -> str:
         causes.append(
             f"no candidate is left, but some were stopped after {limit:g} s; --tactic-time gives more"
         )
-    if not causes and any(len(node.candidates) >= settings.n for node in goals):
+    only_lists = all(spec.startswith("list:") for spec in settings.generator)
+    if not (causes or only_lists) and any(node.generated >= settings.n for node in goals):
         return "no candidate is left; -n asks for more"
     return ". Also, ".join(causes) or "no candidate is left, and the generator has no more; add a --generator"
 

@@ -22,7 +22,8 @@ _DOUBT = 0.45
 _MODELS_DOUBT = 0.6
 """The transition model's share in that doubt. The rest is the generator's."""
 _ROUTINE_DOUBT = 2.5
-"""The most doubt for a routine step, so that no prediction can starve the goals that it leaves."""
+"""The most doubt for a routine opening, so that no prediction can starve the goals that it leaves."""
+_OPENING = re.compile(r"intro .*|.*induction .* => \?_")
 _GROWTH, _SHRINKING = 0.5, 2.0
 """For each e-fold change in the size of the printed goal."""
 _SIBLING = 0.7
@@ -50,7 +51,7 @@ def edge_cost(node: Node, candidate: int | None, outcome: Outcome, settings: Set
     if predictions := node.pool.predictions:
         given = max(predictions.promise[candidate], 1e-9) / max(predictions.success[candidate], 1e-9)
         doubt = (1 - _MODELS_DOUBT) * doubt - _MODELS_DOUBT * math.log(given)
-    if candidate in node.routine:
+    if candidate in node.routine and _OPENING.fullmatch(outcome.tactic):
         doubt = min(doubt, _ROUTINE_DOUBT)
     growth = math.log(max(map(_size, outcome.states), default=1) / _size(node.state))
     cost = _STEP + _DOUBT * float(doubt) + (_GROWTH if growth > 0 else _SHRINKING) * growth

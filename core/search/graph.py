@@ -33,6 +33,8 @@ class Node:
     edges: list[Edge] = field(default_factory=list)
     """Only those whose tactic succeeded."""
     candidates: tuple[Candidate, ...] = ()
+    generated: int = 0
+    """How many candidates there were before repeats were merged."""
     routine: tuple[int, ...] = ()
     """The indices of the candidates that run whatever the filter picks."""
     pool: Pool | None = None

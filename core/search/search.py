@@ -238,7 +238,8 @@ class Search:
                 return None
             candidates, node.routine = split_routine(proposal[0])
             node.candidates = self._experience.annotate(node, candidates)
-            self._counts["candidates"] += proposal[1]
+            node.generated = proposal[1]
+            self._counts["candidates"] += node.generated
             ran = [node.ran.get(candidate.tactic) for candidate in node.candidates]
             pool = Pool(
                 np.array([candidate.logp for candidate in node.candidates]),

@@ -23,7 +23,6 @@ _SUBTERMS = 120
 _LOGIC = frozenset(["Eq", "Iff", "Not", "Ne", "And", "Or", "Exists", "True", "False", "OfNat.ofNat"])
 _FORM = _LOGIC | {"*", "∀", "→", "λ", "let", "HEq"}
 _VAGUE_KEPT = 4
-_EXACT_KEPT = 4
 _ANY_EQUATION = "Eq/3\t" + 3 * STAR
 
 
@@ -75,9 +74,9 @@ class Premises:
                 score = min(0.45 * match.score, 2.2) - 0.5 * math.log(rank + 1)
                 origin = f"{lemma.name} matches {match.hypothesis.name if match.hypothesis else 'the goal'}"
                 for rule, tactic, prior in _uses(use, match, spell(lemma), goal):
-                    closing = "apply-close" if lemma.statement.premises else "apply"
-                    routine = rule == closing and match in exact
-                    sheet.add(tactic, prior + score, origin, rule, *traits, routine=routine)
+                    sheet.add(tactic, prior + score, origin, rule, *traits)
+                for rule, tactic in _closing(match, spell(lemma), goal) if match in exact else ():
+                    sheet.add(tactic, score - 4.5, origin, rule, *traits, routine=True)
         about = self._relevance.about(goal)
         for rank, (lemma, cover) in enumerate(about):
             traits = (f"cover:{bucket(cover, 0.3, 0.5, 0.7, 0.9)}", *self._traits(lemma, rank, cited))
@@ -178,12 +177,24 @@ def _exact(matches: dict[str, list[Match]], goal: Goal) -> list[Match]:
             strength[match.lemma.name] = strength.get(match.lemma.name, 0.0) + match.strength
     ranked = sorted(direct.values(), key=lambda match: (-strength[match.lemma.name], match.foreign))
     outright = (match for match in ranked if not match.lemma.statement.premises)
-    supplied = (
-        match
-        for match in ranked
-        if goal.proofs and match.lemma.statement.premises and _applied(match.lemma, "", goal)
-    )
-    return [*itertools.islice(outright, _EXACT_KEPT), *itertools.islice(supplied, _EXACT_KEPT)]
+    supplied = (match for match in ranked if match.lemma.statement.premises and goal.proofs)
+    supplied = (match for match in supplied if _applied(match.lemma, "", goal))
+    # A pattern does not say which of its variables are equal, so the closest fit need not be the right one.
+    kept = 4 if len(goal.steps) <= 1 else 2
+    return [*itertools.islice(outright, kept), *itertools.islice(supplied, kept)]
+
+
+def _closing(match: Match, name: str, goal: Goal) -> Iterator[tuple[str, str]]:
+    """The rule and tactic of each way to close the goal with a lemma that fits it exactly."""
+    statement = match.lemma.statement
+    if statement.premises:
+        yield "apply-close", f"exact {_applied(match.lemma, name, goal)}"
+        if len(goal.proofs) > 1:
+            yield "apply-close", f"apply {name} <;> assumption"
+    elif occurs(statement.conclusion, goal.target, top=True) or not goal.target.sides():
+        yield "apply", f"{'apply' if statement.variables else 'exact'} {name}"
+    else:
+        yield "apply-symm", f"symm; apply {name}"
 
 
 def _worth_trying(table: str, symbols: list[str], vague: bool, foreign: int) -> bool:

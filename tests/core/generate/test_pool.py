@@ -1,4 +1,4 @@
-"""`-n` bounds every generator."""
+"""`-n` bounds every generator but a list."""
 
 import itertools
 import sys
@@ -33,11 +33,16 @@ class Endless(Many):
             yield Candidate(f"exact {number}", -number)
 
 
-@pytest.mark.parametrize("spec", ["py:mine:Many", "py:mine:Slow", "py:mine:Endless", "list:tactics"])
-def test_only_the_likeliest_n_are_kept(spec, lean_file, monkeypatch):
+@pytest.mark.parametrize("spec", ["py:mine:Many", "py:mine:Slow", "py:mine:Endless"])
+def test_only_the_likeliest_n_are_kept(spec, monkeypatch):
     monkeypatch.setitem(sys.modules, "mine", sys.modules[__name__])
-    monkeypatch.chdir(lean_file("\n".join(f"exact {number}" for number in range(50)), "tactics").parent)
     pool = GeneratorPool([make_generator(spec, Settings(), print)])
     candidates, generated = pool.propose(Query(State("key", "⊢ True"), 3), None)
     pool.close()
     assert ([each.tactic for each in candidates], generated) == (["exact 0", "exact 1", "exact 2"], 3)
+
+
+def test_no_line_of_a_list_is_dropped(lean_file):
+    path = lean_file("\n".join(f"exact {number}" for number in range(50)), "tactics")
+    pool = GeneratorPool([make_generator(f"list:{path}", Settings(), print)])
+    assert pool.propose(Query(State("key", "⊢ True"), 3), None)[1] == 50

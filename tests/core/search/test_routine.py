@@ -54,7 +54,7 @@ def test_no_filter_starves_a_routine_proof(misled, text):
 
 def test_it_is_a_setting_that_the_papers_preset_turns_off(misled):
     def unpicked(**settings):
-        result, events = attempt(misled, GOALS[0], **settings)
+        result, events = attempt(misled, GOALS[2], **settings)
         first = next(event for event in events if isinstance(event, Proposed))
         return result.status, bool(first.routine)
 

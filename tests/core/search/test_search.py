@@ -164,7 +164,7 @@ def test_a_slow_tactic_is_stopped_early_and_gets_longer_each_time(listed):
 def test_a_stopped_tactic_returns_though_better_candidates_are_left(listed, monkeypatch):
     monkeypatch.setattr(glances, "_SETBACK", 100.0)
     events, cheap = [], [f"exact nothing{number}" for number in range(400)]
-    listed.attempt(LATE, ["repeat skip", *cheap], events.append, tactic_time=0.5)
+    listed.attempt(LATE, ["repeat skip", *cheap], events.append, tactic_time=0.5, n=401)
     first, second = (at for at, ran in enumerate(of(Ran, events)) if ran.tactic == "repeat skip")
     assert first == 0 and 100 < second < 200
 

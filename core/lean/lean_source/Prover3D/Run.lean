@@ -153,7 +153,9 @@ private partial def attempt (site : Site) (node : Node) (limits : Limits) (text 
     return { status := "error", text, message := "The tactic gives up: its proof contains `sorry`." }
   if survey.searches && searched < 4 then
     let found ← withFindings text
-    if found != text then return ← attempt site node limits found (searched + 1)
+    if found != text then
+      try return ← attempt site node limits found (searched + 1)
+      catch error => return { status := "error", text := found, message := ← error.toMessageData.toString }
   let goals ← getGoals
   if goals.isEmpty then
     if audit.incomplete then return { status := "error", text, message := "No goal is left, but the proof is incomplete." }

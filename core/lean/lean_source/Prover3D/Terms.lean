@@ -121,7 +121,7 @@ def shape (target : Expr) (scrutinees : Array Json := #[]) : MetaM Json := do
 def citable (env : Environment) (name : Name) : Bool :=
   let written := privateToUserName name
   !written.isInternalDetail && !Linter.isDeprecated env name && !isReservedName env name
-    && !(`Lean).isPrefixOf written && !written.components.contains `Internal
+    && !([`Lean, `Mathlib.Tactic, `Mathlib.Meta].any (·.isPrefixOf written)) && !written.components.contains `Internal
     && !written.components.getLast!.toString.startsWith "sizeOf_spec"
     && (!isPrivateName name || (env.getModuleIdxFor? name).isNone)
 
