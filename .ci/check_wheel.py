@@ -19,7 +19,8 @@ def build(tracked: list[str], folder: Path) -> Path:
     for name in tracked:
         (folder / "source" / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, folder / "source" / name)
-    pip = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps"]
+    # An isolated build would take the newest setuptools, and not the pinned one.
+    pip = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "--no-build-isolation"]
     subprocess.run([*pip, "--wheel-dir", folder, folder / "source"], check=True)
     (wheel,) = folder.glob("*.whl")
     return wheel
