@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from prover3d.core.claims import claim
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.lean.toolchain import find_toolchain
 from prover3d.core.paths import data_dir
@@ -58,7 +59,7 @@ def run_batch(request: Request, watcher: Watcher) -> list[Cell]:
     cells = [Cell(name, out / name, settings) for name, settings in request.cells.items()]
     with ExitStack() as stack:
         for folder in dict.fromkeys([out, *(cell.folder for cell in cells)]):
-            stack.enter_context(disk.claim(folder))
+            stack.enter_context(claim(folder))
         earlier = _earlier(out, wanted)
         dispatcher = Dispatcher(stack.enter_context(closing(_pool(request, watcher))), watcher)
         if earlier:

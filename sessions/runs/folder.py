@@ -11,7 +11,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock, Timeout
 
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.search.events import Result
@@ -21,7 +20,6 @@ from prover3d.sessions.runs.measures import Measures
 
 MANIFEST = "manifest.json"
 RESULTS = "results.jsonl"
-LOCK = ".lock"
 
 
 class Row(Result, frozen=True, kw_only=True):
@@ -91,24 +89,6 @@ def find_runs(folder: Path) -> list[Path]:
     if not runs:
         raise LoadError(f"{folder} holds no run. Give a folder that 'prover3d batch' made.")
     return runs
-
-
-@contextmanager
-def claim(folder: Path) -> Iterator[None]:
-    """Keep other runs out of the folder. The system lets go of the lock however the process ends."""
-    lock = FileLock(folder / LOCK, timeout=0)
-    try:
-        with _writing(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise Prover3DError(f"Another run is using {folder}. Wait for it, or give another --out.") from None
-    except OSError as error:
-        raise Prover3DError(f"Cannot lock {folder}: {error.strerror}. Give another --out.") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def begun(folder: Path) -> Manifest | None:

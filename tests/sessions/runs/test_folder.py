@@ -3,6 +3,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from prover3d.core.claims import claim
 from prover3d.core.errors import Prover3DError
 from prover3d.core.settings import Settings
 from prover3d.sessions.runs import folder as disk
@@ -58,9 +59,9 @@ def test_a_record_stays_in_its_folder_whatever_the_theorem_is_called(run):
 
 
 def test_a_folder_in_use_is_refused_until_it_is_let_go(tmp_path):
-    with disk.claim(tmp_path), pytest.raises(Prover3DError, match="Another run"), disk.claim(tmp_path):
+    with claim(tmp_path), pytest.raises(Prover3DError, match="Another run"), claim(tmp_path):
         pass
-    with disk.claim(tmp_path):
+    with claim(tmp_path):
         pass
 
 
