@@ -11,7 +11,6 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
-from prover3d.core.devices import choose_device
 from prover3d.core.generate.types import Candidate
 from prover3d.core.search.events import NodeAdded, Proposed
 from prover3d.core.transition.load import Predictor, load_model
@@ -69,10 +68,11 @@ def main() -> None:
     parser.add_argument("--goals", type=int, default=200)
     options = parser.parse_args()
     if options.kind == "paper":
-        from prover3d.core.transition.t5 import fresh_t5
+        from prover3d.core.devices import choose_device, moved
+        from prover3d.core.transition.training.t5 import fresh_t5
 
-        network = fresh_t5("small-goal", BYT5_SMALL, goal_tokens=2300)
-        measure(Predictor(network, choose_device(options.device)), made_up_goals(), options.goals)
+        network = moved(fresh_t5("small-goal", BYT5_SMALL, goal_tokens=2300), choose_device(options.device))
+        measure(Predictor(network, "memory"), made_up_goals(), options.goals)
     elif options.runs:
         measure(load_model(options.model, options.device), recorded_goals(options.runs), options.goals)
     else:

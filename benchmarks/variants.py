@@ -11,8 +11,8 @@ from typing import get_args
 
 import msgspec
 
-from prover3d.core.transition.network import Variant
-from prover3d.core.transition.training import REPORT, Plan, Report, train
+from prover3d.core.transition.stored import Variant
+from prover3d.core.transition.training.loop import REPORT, Plan, Report, train
 from prover3d.sessions.transitions import RecordedExpansions
 
 COLUMNS = {

@@ -13,9 +13,10 @@ import typer
 
 from prover3d.app.cli.console import notice
 from prover3d.app.text import count
+from prover3d.core.extras import needs_extra
 
 if TYPE_CHECKING:
-    from prover3d.core.transition.training import Progress, Report
+    from prover3d.core.transition.training.loop import Progress, Report
 
 _Variant = Literal["light", "combined", "small-goal", "separate", "no-tactic", "all-tokens", "autoencoder"]
 _LOG_SECONDS = 10
@@ -59,13 +60,14 @@ def train(
 
     source = RecordedExpansions(runs, notice)
 
-    from prover3d.core.transition import training
+    with needs_extra("torch", "Training"):
+        from prover3d.core.transition.training import loop
 
-    plan = training.Plan(variant, t5, start, split, epochs, batch, rate, seed)
+    plan = loop.Plan(variant, t5, start, split, epochs, batch, rate, seed)
     with _progress() as show:
-        report = training.train(source, out, plan, device, show, overwrite=overwrite)
+        report = loop.train(source, out, plan, device, show, overwrite=overwrite)
     print(_summary(report))
-    notice(f"Saved in {out}, with these figures in {training.REPORT}.")
+    notice(f"Saved in {out}, with these figures in {loop.REPORT}.")
 
 
 @contextmanager

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from prover3d.core.transition.types import Transition
 
 Indices = NDArray[np.int64]
+Labels = NDArray[np.void]
+"""One `LABEL` for each tactic."""
 Columns = Sequence[Sequence[Sequence[int]]]
 """For each column, for each row, its tags or tokens."""
 
@@ -30,7 +32,7 @@ LABEL = np.dtype(
 )
 
 
-def label(transitions: Sequence[Transition]) -> NDArray[np.void]:
+def label(transitions: Sequence[Transition]) -> Labels:
     """`transitions` are those of one goal, in the order in which they ran."""
     rows, outcomes = [], set[int]()
     for each in transitions:

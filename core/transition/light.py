@@ -1,161 +1,137 @@
-"""The default transition model: bags of tags and a small network, quick enough for every goal."""
+"""The default transition model: bags of tags and a small network, quick enough for every goal.
 
-from __future__ import annotations
+This is its only forward pass. It runs on NumPy to predict, and on torch to train or to use a GPU.
+"""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
-import torch
-from msgspec.structs import replace
 from numpy.typing import NDArray
-from torch import Tensor, nn
-from torch.nn.functional import embedding_bag, normalize, relu
+from safetensors.numpy import load_file, save_file
 
-from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.types import Candidate
-from prover3d.core.transition.batch import Batch, Columns, Indices, Ragged
+from prover3d.core.transition import recall
+from prover3d.core.transition.arrays import Array, Arrays, NumpyArrays
+from prover3d.core.transition.batch import Batch, Columns, Indices, Labels, Ragged
 from prover3d.core.transition.features import HASHES, GoalFeatures
-from prover3d.core.transition.network import HEADS, Labels, LightConfig, Network, Reading, Recipe
-from prover3d.core.transition.recall import Recall, earlier, marks
+from prover3d.core.transition.network import HEADS, Network, Reading
+from prover3d.core.transition.stored import CONFIG, WEIGHTS, LightConfig, check_numbers, reading, write_config
 
-if TYPE_CHECKING:
-    from prover3d.core.transition.corpus import Corpus
+GOAL_BAGS, TACTIC_BAGS = 2, 3
+NO_TAG = HASHES
+"""Stands in a bag for a tag that is to be ignored."""
 
-_GOAL_BAGS, _TACTIC_BAGS = 2, 3
-_HINTS = 2  # The tactic bag that holds the generator's traits and score.
-_WITHOUT_HINTS = 0.15  # The share of goals trained without them, for the sake of other generators.
-_NEW_TAGS = 14_000
-_MIN_THEOREMS = 4
-_HEAD_WEIGHTS = (1.0, 3.0, 0.15, 0.03)
-_FIRST = 0.4  # The share of the loss that falls on the predictions before any revision.
-_PARTNERS = 6
-_EQUAL_WEIGHT, _FAILURE_WEIGHT = 4.0, 0.02
+
+def layers(config: LightConfig) -> dict[str, tuple[int, int]]:
+    """The outputs and inputs of each linear layer. Its weights are named `LAYER.weight` and `LAYER.bias`."""
+    hidden, tactic = config.hidden, TACTIC_BAGS * config.width
+    return {
+        "goal": (hidden, GOAL_BAGS * config.width),
+        "gate": (tactic + hidden, hidden),
+        "mix": (hidden, 2 * tactic),
+        "deep": (hidden, hidden),
+        "heads": (HEADS, hidden),
+        "effect": (config.dimensions, hidden + tactic),
+    } | (recall.layers(hidden + tactic, config.recall) if config.recall else {})
+
+
+def _shapes(config: LightConfig) -> dict[str, tuple[int, ...]]:
+    shapes = {"calibration": (2, 2), "longest": (), "hashes": (config.tags,)}
+    shapes["table"] = (config.tags, config.width)
+    for name, (outputs, inputs) in layers(config).items():
+        shapes |= {f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)}
+    return shapes
 
 
 class LightNetwork(Network):
     small = True
-    recipe = Recipe(epochs=4, batch=512, rate=4e-3, weight_decay=0.1, together=256)
-    config: LightConfig
-    hashes: Tensor  # (tags,): the tag of each row of `table`
 
-    def __init__(self, config: LightConfig) -> None:
-        super().__init__()
-        self.config = config
-        width, hidden = config.width, config.hidden
-        self.register_buffer("hashes", torch.zeros(config.tags, dtype=torch.int32))
-        self.table = nn.Parameter(torch.zeros(config.tags, width))
-        self.goal = nn.Linear(_GOAL_BAGS * width, hidden)
-        self.gate = nn.Linear(hidden, _TACTIC_BAGS * width + hidden)
-        self.mix = nn.Linear(2 * _TACTIC_BAGS * width, hidden)
-        self.deep = nn.Linear(hidden, hidden)
-        self.heads = nn.Linear(hidden, HEADS)
-        self.effect = nn.Linear(hidden + _TACTIC_BAGS * width, config.dimensions)
-        self.recall = Recall(hidden + _TACTIC_BAGS * width, config.recall) if config.recall else None
-        self._dropout = np.zeros(config.tags, np.float32)
-        self._index()
-        self.register_load_state_dict_post_hook(lambda module, _: module._index())  # type: ignore[no-untyped-call]
+    def __init__(self, config: LightConfig, stored: Mapping[str, NDArray[Any]], arrays: Arrays) -> None:
+        """`stored` is as in the file: the weights, and in `hashes` the tag of each row of `table`."""
+        self.config, self._arrays = config, arrays
+        self.hashes = stored["hashes"].astype(np.int32)
+        self.weights = {
+            name: arrays.of(stored[name].astype(np.float32)) for name in _shapes(config) if name != "hashes"
+        }
+        self.calibration, self.longest = self.weights["calibration"], self.weights["longest"]
+        self.row_of = np.full(NO_TAG + 1, -1, np.int32)
+        """For each tag, its row of `table`, or -1."""
+        self.row_of[self.hashes] = np.arange(len(self.hashes))
 
-    def _index(self) -> None:
-        self._row = np.full(HASHES, -1, np.int32)
-        self._row[self.hashes.cpu().numpy()] = np.arange(len(self.hashes))
+    @classmethod
+    def load(cls, config: LightConfig, folder: Path) -> Self:
+        """On NumPy."""
+        with reading(folder / WEIGHTS):
+            stored = load_file(folder / WEIGHTS)
+            wanted, found = _shapes(config), {name: weight.shape for name, weight in stored.items()}
+            if odd := wanted.items() ^ found.items():
+                raise ValueError(f"its '{min(odd)[0]}' does not fit {CONFIG}")
+            stored["table"] = stored["table"].astype(np.float32)
+            check_numbers(stored)
+            if not ((stored["hashes"] >= 0) & (stored["hashes"] < HASHES)).all():
+                raise ValueError("it is damaged, since its 'hashes' are out of range")
+        return cls(config, stored, NumpyArrays())
+
+    def save(self, folder: Path) -> None:
+        stored = self.stored()
+        # Half precision halves the download, and the table is nearly all of it.
+        save_file(stored | {"table": stored["table"].astype(np.float16)}, folder / WEIGHTS)
+        write_config(folder, self.config)
+
+    def stored(self) -> dict[str, NDArray[Any]]:
+        weights = {name: self.arrays.numpy(each) for name, each in self.weights.items()}
+        return weights | {"hashes": self.hashes}
+
+    def on(self, arrays: Arrays) -> Self:
+        """A copy in another library, or on another device."""
+        return type(self)(self.config, self.stored(), arrays)
+
+    @property
+    def arrays(self) -> Arrays:
+        return self._arrays
 
     def encode(
         self, goal: str, theorem: str | None, candidates: Sequence[Candidate], outputs: Sequence[str] = ()
     ) -> tuple[Columns, Columns]:
         features = GoalFeatures(goal)
-        return [[features.target], [features.context]], list(
-            zip(*map(features.tactic, candidates), strict=True)
-        )
+        tactics = zip(*map(features.tactic, candidates), strict=True)
+        return [[features.target], [features.context]], list(tactics)
 
-    def adapt(self, corpus: Corpus, rows: Indices) -> None:
-        """Give a row to each tag that several theorems have. Other tags are ignored, here and later."""
-        theorems = corpus.spread(rows, corpus.theorem_of, HASHES)
-        unknown = np.flatnonzero((theorems >= _MIN_THEOREMS) & (self._row < 0))
-        new = unknown[np.argsort(-theorems[unknown], kind="stable")[:_NEW_TAGS]]
-        if not len(new) + len(self.hashes):
-            raise Prover3DError(
-                "There are too few theorems to learn from. Record more, or give --from shipped."
-            )
-        fresh = 0.05 * torch.randn(len(new), self.config.width)
-        self.table = nn.Parameter(torch.cat([self.table.data, fresh.to(self.device)]))
-        self.hashes = torch.cat([self.hashes, self.tensor(new.astype(np.int32))])
-        self.config = replace(self.config, tags=len(self.hashes))
-        self._index()
-        # A tag that few modules have will be missing from the next project, so training often hides it.
-        groups = corpus.spread(rows, corpus.group_of, HASHES)[self.hashes.cpu().numpy()]
-        self._dropout = (0.03 + 1.2 / (2 + groups)).astype(np.float32)
+    def read(self, batch: Batch) -> Reading:
+        arrays, relu, linear = self.arrays, self.arrays.relu, self._linear
+        join = partial(arrays.xp.concatenate, axis=1)
+        tactic = self._pool(batch.tactics[:TACTIC_BAGS])  # (N, 3 × width)
+        goal = linear("gate", relu(linear("goal", self._pool(batch.goals))))  # (G, 3 × width + hidden)
+        if len(goal) > 1:  # One goal's row is broadcast.
+            goal = arrays.take(goal, batch.goal_of)
+        gate, bias = goal[:, : tactic.shape[1]], goal[:, tactic.shape[1] :]
+        state = relu(linear("mix", join([tactic, tactic * gate])) + bias)
+        state = state + relu(linear("deep", state))
+        both = join([state, tactic])
+        names = batch.tactics[TACTIC_BAGS]
+        memory = recall.remember(arrays, linear, both, names) if self.config.recall else ()
+        return Reading(arrays.unit(linear("effect", both)), linear("heads", state), memory)
 
-    def _pool(
-        self, bags: Sequence[Ragged], rng: np.random.Generator | None, hidden: NDArray[np.bool_] | None = None
-    ) -> Tensor:
+    def revise(self, reading: Reading, rows: Indices, seen: Labels, known: NDArray[np.bool_]) -> Array:
+        if not reading.memory:
+            return reading.heads
+        return recall.revise(self.arrays, self._linear, reading, rows, seen, known)
+
+    def _linear(self, layer: str, inputs: Array) -> Array:
+        outputs = inputs @ self.weights[f"{layer}.weight"].T
+        outputs += self.weights[f"{layer}.bias"]
+        return outputs
+
+    def _pool(self, bags: Sequence[Ragged]) -> Array:
         """(rows, bags × width): each bag's sum, over the root of its size."""
-        rows = self._row[np.concatenate([bag.values for bag in bags])]
+        rows = self.row_of[np.concatenate([bag.values for bag in bags])]
         lengths = np.concatenate([bag.lengths for bag in bags])
         kept = rows >= 0
-        if rng is not None:
-            kept[kept] = rng.random(kept.sum(), np.float32) >= self._dropout[rows[kept]]
-        if hidden is not None:
-            kept &= ~np.repeat(hidden.ravel(), lengths)
-        starts = np.concatenate([[0], np.cumsum(kept)])[np.cumsum(lengths) - lengths]
-        sums = embedding_bag(
-            self.tensor(rows[kept].astype(np.int64)), self.table, self.tensor(starts), mode="sum"
-        )
-        scaled = sums * self.tensor((2 / np.sqrt(lengths + 1)).astype(np.float32))[:, None]
-        return scaled.view(len(bags), -1, self.config.width).transpose(0, 1).flatten(1)
-
-    def read(self, batch: Batch, rng: np.random.Generator | None = None) -> Reading:
-        hidden = None
-        if rng is not None:
-            hidden = np.zeros((_TACTIC_BAGS, len(batch.goal_of)), bool)
-            hidden[_HINTS] = (rng.random(batch.goal_of[-1] + 1) < _WITHOUT_HINTS)[batch.goal_of]
-        tactic = self._pool(batch.tactics[:_TACTIC_BAGS], rng, hidden)  # (N, 3 × width)
-        goal = self.gate(relu(self.goal(self._pool(batch.goals, rng))))  # (G, 3 × width + hidden)
-        gate, bias = goal.index_select(0, self.tensor(batch.goal_of)).split(tactic.shape[1], dim=1)
-        state = relu(self.mix(torch.cat([tactic, tactic * gate], dim=1)) + bias)
-        state = state + relu(self.deep(state))
-        both, memory = torch.cat([state, tactic], dim=1), None
-        if self.recall:
-            memory = torch.cat(
-                [self.tensor(marks(batch.tactics[_TACTIC_BAGS])), self.recall.digest(both)], dim=1
-            )
-        return Reading(normalize(self.effect(both)), self.heads(state), memory)
-
-    def revise(self, reading: Reading, rows: Indices, seen: Labels, known: NDArray[np.bool_]) -> Tensor:
-        if not self.recall:
-            return reading.heads
-        heads: Tensor = self.recall(
-            reading.memory, reading.heads, self.tensor(rows), seen, self.tensor(known).float()
-        )
-        return heads
-
-    def loss(self, batch: Batch, labels: Labels, rng: np.random.Generator) -> Tensor:
-        reading, known = self.read(batch, rng), earlier(batch.goal_of, labels)
-        revised = self.revise(reading, np.arange(len(labels)), labels, known)
-        # The way to a goal that is already there is worth nothing more.
-        news = labels.copy()
-        news["useful"] &= labels["closed"] | ~(known & (labels["outcome"][:, None] == labels["outcome"])).any(
-            axis=1
-        )
-        losses = _FIRST * self.head_losses(reading.heads, labels) + (1 - _FIRST) * self.head_losses(
-            revised, news
-        )
-        effect = self._effect_loss(reading.embeddings, batch.goal_of, labels, rng)
-        return losses @ losses.new_tensor(_HEAD_WEIGHTS) + effect
-
-    def _effect_loss(
-        self, embeddings: Tensor, goal_of: Indices, labels: Labels, rng: np.random.Generator
-    ) -> Tensor:
-        """Fit the cosine of two tactics at one goal to whether their outcomes are equal.
-
-        Failures are one outcome, but count for little: that one long shot fails says nothing of the next.
-        """
-        succeeded, outcome = labels["succeeded"], labels["outcome"]
-        first = np.repeat(np.arange(len(labels)), np.where(succeeded, _PARTNERS, 1))
-        sizes = np.bincount(goal_of)
-        second = (np.cumsum(sizes) - sizes)[goal_of[first]] + rng.integers(sizes[goal_of[first]])
-        equal = outcome[first] == outcome[second]
-        weights = np.where(succeeded[first], np.where(equal, _EQUAL_WEIGHT, 1), _FAILURE_WEIGHT)
-        ones, others = (embeddings.index_select(0, self.tensor(rows)) for rows in (first, second))
-        errors = ((ones * others).sum(dim=1) - self.tensor(equal).float()).square()
-        return errors @ self.tensor((weights * (first != second)).astype(np.float32)) / len(labels)
+        sizes = np.diff(np.concatenate([[0], np.cumsum(kept)])[np.cumsum(lengths)], prepend=0)
+        sums = self.arrays.bag_sums(self.weights["table"], rows[kept].astype(np.int64), sizes)
+        scaled = sums * self.arrays.of((2 / np.sqrt(lengths + 1)).astype(np.float32))[:, None]
+        width = self.config.width
+        return scaled.reshape(len(bags), -1, width).swapaxes(0, 1).reshape(-1, len(bags) * width)

@@ -9,7 +9,7 @@ import random
 import pytest
 
 from prover3d.core.generate.types import Candidate
-from prover3d.core.transition.training import Plan, train
+from prover3d.core.transition.training.loop import Plan, train
 from prover3d.core.transition.types import Expansion, Transition
 
 OPERATORS = {"+": "add", "*": "mul", "-": "sub", "/": "div"}

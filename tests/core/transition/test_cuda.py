@@ -3,7 +3,7 @@ import torch
 
 from prover3d.core.generate.types import Candidate
 from prover3d.core.transition.load import load_model
-from prover3d.core.transition.training import Plan, train
+from prover3d.core.transition.training.loop import Plan, train
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 

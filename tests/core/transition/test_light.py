@@ -3,20 +3,25 @@ import math
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
+from safetensors.numpy import load_file, save_file
 
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.types import Candidate
 from prover3d.core.transition.features import GoalFeatures, tag
-from prover3d.core.transition.load import load_model
+from prover3d.core.transition.load import Predictor, load_model
 from prover3d.core.transition.printed import shorten
+from prover3d.core.transition.tensors import TorchArrays
 
 GOAL = "x y : Nat\n⊢ x * y = 3"
+HUGE = {"architecture": "light", "tags": 10**12}
 
 
 def predict(light, *tactics, traits=("stock",), logp=-2.0):
@@ -82,33 +87,88 @@ def test_tags_keep_the_hashes_that_stored_weights_use():
     assert tag("head simp") in GoalFeatures(GOAL).tactic(Candidate("simp only [foo]", -1))[0]
 
 
-def test_the_light_model_leaves_transformers_unimported(light):
-    code = (
-        "import sys; from prover3d.core.transition.load import load_model;"
-        "print(load_model(sys.argv[1], 'auto').device, 'transformers' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code, light[0]], text=True) == "cpu False\n"
+def figures(model, expansion, transitions):
+    """Success, promise and seconds at first, the same after five tactics have run, and the embeddings."""
+    first = model.predict(expansion.goal, None, [each.candidate for each in transitions])
+    stages = [first, first.revise(range(5), transitions[:5])] if first.revise else [first]
+    rows = [getattr(stage, name) for stage in stages for name in ("success", "promise", "seconds")]
+    return np.concatenate([*rows, first.embeddings.ravel()])
 
 
-def test_predicting_leaves_torchs_threads_as_they_were(light):
-    before = torch.get_num_threads()
-    predict(light, "simp")
-    assert torch.get_num_threads() == before
+@pytest.mark.parametrize("name", ["revising", "plain"])
+def test_a_model_of_the_first_release_predicts_what_it_did_then(world, name):
+    """Version 0.1.0 trained these two, and wrote `predicted.jsonl` with torch."""
+    folder = Path(__file__).parent / "stored" / name
+    then = np.concatenate([*map(json.loads, (folder / "predicted.jsonl").read_text().splitlines())])
+    now = figures(load_model(str(folder), "auto"), world[0], world[0].transitions)
+    assert now == pytest.approx(then, rel=1e-4)
+
+
+def test_the_shipped_model_predicts_alike_on_numpy_and_on_torch(world):
+    model = load_model(None, "auto")
+    twin = Predictor(model.network.on(TorchArrays(torch.device("cpu"))), "twin")
+    for expansion in world[:8]:
+        for seconds in (0.01, math.nan):  # Under --max-tactics it is not told the times.
+            ran = [replace(each, seconds=seconds) for each in expansion.transitions]
+            assert figures(model, expansion, ran) == pytest.approx(figures(twin, expansion, ran), abs=1e-5)
+
+
+THREADS = """
+import time
+from threadpoolctl import threadpool_info, threadpool_limits
+from prover3d.core.generate.types import Candidate
+from prover3d.core.transition.load import load_model
+
+model = load_model(None, "auto")
+threadpool_limits(2)
+time.sleep(0.5)  # A new thread spins for a moment before it sleeps.
+candidates = [Candidate(f"simp [lemma_{index}]", -1) for index in range(2000)]
+whole, own = time.process_time(), time.thread_time()
+for _ in range(10):
+    model.predict("⊢ p", None, candidates)
+print((time.process_time() - whole) / (time.thread_time() - own), threadpool_info()[0]["num_threads"])
+"""
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="Accelerate's threads cannot be set")
+def test_predicting_takes_one_thread_and_leaves_the_callers_number_as_it_was():
+    share, threads = subprocess.check_output([sys.executable, "-c", THREADS], text=True).split()
+    assert float(share) < 1.02 and threads == "2"
 
 
 @pytest.mark.parametrize(
     ("file", "content", "message"),
     [
         ("config.json", json.dumps({"version": 99}), "newer prover3d"),
-        ("config.json", json.dumps({"model_type": "t5"}), "'prover3d train' wrote"),
-        ("model.safetensors", "cut short", "'prover3d train' wrote"),
+        ("config.json", json.dumps({"model_type": "t5"}), "config.json: .*'prover3d train' wrote"),
+        ("config.json", json.dumps({"version": 1, "network": HUGE}), "does not fit config.json"),
+        ("model.safetensors", "cut short", "model.safetensors: .*'prover3d train' wrote"),
     ],
 )
-def test_a_bad_model_folder_gets_a_remedy(light, tmp_path, file, content, message):
+def test_a_bad_model_folder_is_named_with_a_remedy(light, tmp_path, file, content, message):
     shutil.copytree(light[0], tmp_path, dirs_exist_ok=True)
     (tmp_path / file).write_text(content)
-    with pytest.raises(Prover3DError, match=message):
+    with pytest.raises(Prover3DError, match=f"{tmp_path}.*{message}"):
         load_model(str(tmp_path), "cpu")
+
+
+@pytest.mark.parametrize(
+    ("weight", "value"),
+    [
+        ("table", math.nan),
+        ("recall.mix.bias", math.inf),
+        ("longest", 0),
+        ("calibration", 0),
+        ("hashes", -1),
+        ("effect.weight", 3e38),
+    ],
+)
+def test_weights_that_no_training_gives_are_an_error_that_names_the_model(light, tmp_path, weight, value):
+    shutil.copytree(light[0], tmp_path, dirs_exist_ok=True)
+    weights = load_file(tmp_path / "model.safetensors")
+    save_file(weights | {weight: np.full_like(weights[weight], value)}, tmp_path / "model.safetensors")
+    with pytest.raises(Prover3DError, match=f"{tmp_path}.* is damaged"):
+        predict([tmp_path], "simp")
 
 
 def test_a_long_goal_loses_hypotheses_before_its_target():

@@ -6,7 +6,7 @@ import pytest
 
 from prover3d.core.generate.types import Candidate
 from prover3d.core.transition.load import load_model
-from prover3d.core.transition.training import Plan, train
+from prover3d.core.transition.training.loop import Plan, train
 from prover3d.core.transition.types import Expansion, Transition
 
 GOAL = "a b : Nat\n⊢ a = b"

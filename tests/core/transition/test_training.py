@@ -1,17 +1,29 @@
 import json
+import pickle
+import signal
+import subprocess
+import sys
+from functools import partial
 
 import numpy as np
 import pytest
+import torch
 from msgspec.structs import replace
 
+from prover3d.core.claims import LOCK
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.types import Candidate
-from prover3d.core.transition.corpus import build_corpus
-from prover3d.core.transition.light import LightNetwork
 from prover3d.core.transition.load import load_model
-from prover3d.core.transition.metrics import text_metrics
-from prover3d.core.transition.network import LightConfig
-from prover3d.core.transition.training import Plan, train
+from prover3d.core.transition.training.corpus import build_corpus
+from prover3d.core.transition.training.light import fresh_light
+from prover3d.core.transition.training.loop import Plan, train
+from prover3d.core.transition.training.metrics import text_metrics
+
+FINISHED = {"config.json", "model.safetensors", "metrics.json"}
+
+
+def held(folder):
+    return {path.name for path in folder.iterdir()} - {LOCK}
 
 
 def stop_at(step):
@@ -30,12 +42,12 @@ def test_the_report_measures_held_out_modules(light):
     assert metrics["calibration_error"] < 0.05 and metrics["log_time_mse"] < 0.2
     assert metrics["generator_mrr"] < 0.6
     assert json.loads((folder / "metrics.json").read_text())["metrics"] == metrics
-    assert {path.name for path in folder.iterdir()} == {"config.json", "model.safetensors", "metrics.json"}
+    assert held(folder) == FINISHED
 
 
 @pytest.mark.parametrize("unit", ["module", "theorem"])
 def test_no_group_is_in_two_parts(world, tmp_path, unit):
-    corpus = build_corpus(world, LightNetwork(LightConfig()), tmp_path, unit, lambda _: None)
+    corpus = build_corpus(world, fresh_light(), tmp_path, unit, lambda _: None)
     split = corpus.split()
     parts = split.train, split.calibration, split.test
     names = [{getattr(world[goal], unit) for goal in corpus.goal_of[rows]} for rows in parts]
@@ -55,6 +67,64 @@ def test_a_stopped_run_resumes_to_the_same_weights(world, tmp_path):
     assert next(progress.done for progress in seen if progress.stage == "Training") == 10
     whole, parts = ((tmp_path / name / "model.safetensors").read_bytes() for name in ("whole", "parts"))
     assert whole == parts
+
+
+KILLED = """
+import os, pickle, signal, sys
+from pathlib import Path
+from prover3d.core.transition.training import checkpoint, loop
+
+def die(*_, **__):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+def die_writing(tensors, path, metadata):
+    path.with_name(".tmp-of-safetensors").write_bytes(b"half")
+    die()
+
+checkpoint.save_file = die_writing
+watch = lambda progress: progress.stage == sys.argv[2] and die()
+loop.train(pickle.load(sys.stdin.buffer), Path(sys.argv[1]), loop.Plan(epochs=0.2), "cpu", watch)
+"""
+
+
+@pytest.mark.parametrize("moment", ["Training", "Saving"])
+def test_a_kill_leaves_no_encoded_records_and_nothing_that_outlasts_the_next_run(world, tmp_path, moment):
+    done = subprocess.run([sys.executable, "-c", KILLED, tmp_path, moment], input=pickle.dumps(world))
+    assert done.returncode == -signal.SIGKILL
+    assert held(tmp_path) == ({".partial"} if moment == "Saving" else set())
+    train(world, tmp_path, Plan(epochs=0.2))
+    assert held(tmp_path) == FINISHED
+
+
+def test_a_second_run_is_kept_out_of_a_folder_in_use(world, tmp_path):
+    def intrude(progress):
+        if progress.stage == "Testing":
+            with pytest.raises(Prover3DError, match=f"Another run is using {tmp_path}"):
+                train(world, tmp_path, Plan(epochs=0.2), overwrite=True)
+            assert held(tmp_path) == {"checkpoint.safetensors"}
+
+    train(world, tmp_path, Plan(epochs=0.2), on_progress=intrude)
+    assert held(tmp_path) == FINISHED
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: data[:-8] + b"\xff" * 8])
+def test_a_damaged_checkpoint_is_named(world, tmp_path, damage):
+    with pytest.raises(KeyboardInterrupt):
+        train(world, tmp_path, Plan(), on_progress=stop_at(1))
+    checkpoint = tmp_path / "checkpoint.safetensors"
+    checkpoint.write_bytes(damage(checkpoint.read_bytes()))
+    with pytest.raises(Prover3DError, match=f"{checkpoint}.*--overwrite"):
+        train(world, tmp_path, Plan())
+
+
+def test_the_light_model_trains_on_one_thread_and_leaves_the_callers_number_as_it_was(
+    world, tmp_path, request
+):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(3)
+    during = set()
+    train(world, tmp_path, Plan(epochs=0.2), on_progress=lambda _: during.add(torch.get_num_threads()))
+    assert (during, torch.get_num_threads()) == ({1}, 3)
 
 
 def test_going_on_from_a_model_keeps_what_it_knew_and_learns_new_words(world, light, tmp_path):
@@ -91,7 +161,7 @@ def test_a_model_is_replaced_only_when_asked(world, light):
 def test_too_little_data_is_said_plainly(world, tmp_path, count, message):
     with pytest.raises(Prover3DError, match=message):
         train(world[:count], tmp_path, Plan())
-    assert not list(tmp_path.iterdir())
+    assert not held(tmp_path)
 
 
 def test_figures_that_the_data_cannot_give_are_absent(world, tmp_path):

@@ -11,26 +11,27 @@ from scipy.stats import rankdata
 from sklearn import metrics
 from torch import Tensor
 
-from prover3d.core.transition.batch import Indices
-from prover3d.core.transition.corpus import Corpus, runs_by
-from prover3d.core.transition.network import LOG_TIME, PROMISE, SUCCESS, Labels, Network, log_time
-from prover3d.core.transition.recall import earlier
+from prover3d.core.extras import needs_extra
+from prover3d.core.transition.batch import Indices, Labels
+from prover3d.core.transition.network import LOG_TIME, PROMISE, SUCCESS, log_time
+from prover3d.core.transition.training.corpus import Corpus, runs_by
+from prover3d.core.transition.training.learner import Learner, earlier
 
 Floats = NDArray[np.floating]
 Metrics = dict[str, float | None]
 """None where the rows cannot tell, as for a true-positive rate with no success among them."""
 
 
-def _pieces(network: Network, rows: Indices) -> Iterator[Indices]:
-    size = 2 * network.recipe.batch
+def _pieces(learner: Learner, rows: Indices) -> Iterator[Indices]:
+    size = 2 * learner.recipe.batch
     return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
-def _read(network: Network, corpus: Corpus, rows: Indices) -> tuple[Tensor, Tensor, Tensor]:
+def _read(learner: Learner, corpus: Corpus, rows: Indices) -> tuple[Tensor, Tensor, Tensor]:
     """The embeddings, the heads before anything ran at the goal, and the heads at each row's own draw."""
-    parts = []
-    with torch.no_grad(), network.precision():
-        for piece in _pieces(network, rows):
+    network, parts = learner.network, []
+    with torch.no_grad(), learner.precision():
+        for piece in _pieces(learner, rows):
             reading, labels = network.read(corpus.batch(piece)), corpus.labels[piece]
             known, every = earlier(corpus.goal_of[piece], labels), np.arange(len(piece))
             first = network.revise(reading, every[:0], labels[:0], known[:, :0])
@@ -39,16 +40,16 @@ def _read(network: Network, corpus: Corpus, rows: Indices) -> tuple[Tensor, Tens
     return embeddings.cpu(), first, drawn
 
 
-def calibrate(network: Network, corpus: Corpus, rows: Indices) -> None:
+def calibrate(learner: Learner, corpus: Corpus, rows: Indices) -> None:
     """Platt scaling, which also undoes class weights."""
     labels = corpus.labels[rows]
-    heads = _read(network, corpus, rows)[2].cpu().double().numpy()
+    heads = _read(learner, corpus, rows)[2].cpu().double().numpy()
     succeeded = labels["succeeded"]
     fits = [
         _platt(heads[:, SUCCESS], succeeded),
         _platt(heads[succeeded, PROMISE], _advancing(labels)[succeeded]),
     ]
-    network.calibration.copy_(torch.tensor(np.array(fits)))
+    learner.network.calibration.copy_(torch.tensor(np.array(fits)))
 
 
 def _advancing(labels: Labels) -> NDArray[np.bool_]:
@@ -65,17 +66,17 @@ def _platt(logits: Floats, truth: NDArray[np.bool_]) -> Floats:
 
 
 def evaluate(
-    network: Network, corpus: Corpus, rows: Indices, decoded: int, rng: np.random.Generator
+    learner: Learner, corpus: Corpus, rows: Indices, decoded: int, rng: np.random.Generator
 ) -> Metrics:
     """A decoder writes the outputs of `decoded` random rows."""
-    embeddings, first, heads = _read(network, corpus, rows)
+    embeddings, first, heads = _read(learner, corpus, rows)
     labels = corpus.labels[rows]
     ran = labels["ran"]
     goals = runs_by(np.arange(len(rows)), corpus.goal_of[rows])
     found = _effects(embeddings.numpy(), labels, goals)
-    if network.predicts:
-        success, promise, seconds = network.interpret(heads).cpu().numpy()
-        first_success, first_promise, _ = network.interpret(first).cpu().numpy()
+    if learner.network.predicts:
+        success, promise, seconds = learner.network.interpret(heads)
+        first_success, first_promise, _ = learner.network.interpret(first)
         found = (
             _status(success[ran], labels["succeeded"][ran])
             | {"first_f1": _status(first_success[ran], labels["succeeded"][ran])["f1"]}
@@ -87,12 +88,12 @@ def evaluate(
             | found
         )
     sample = np.sort(rng.permutation(rows[ran])[:decoded])
-    with torch.no_grad(), network.precision():
+    with torch.no_grad(), learner.precision():
         written = [
             pair
             for piece in np.array_split(sample, len(sample) // 16 + 1)
             if len(piece)
-            for pair in network.write_outputs(corpus.batch(piece), beams=4)
+            for pair in learner.write_outputs(corpus.batch(piece), beams=4)
         ]
     return found | (text_metrics(written) if written else {})
 
@@ -172,8 +173,9 @@ class _Words:
 
 
 def text_metrics(written: list[tuple[str, list[str]]]) -> Metrics:
-    from rouge_score.rouge_scorer import RougeScorer
-    from sacrebleu.metrics.bleu import BLEU
+    with needs_extra("torch", "Testing a T5 model"):
+        from rouge_score.rouge_scorer import RougeScorer
+        from sacrebleu.metrics.bleu import BLEU
 
     truths, best = [truth for truth, _ in written], [beams[0] for _, beams in written]
     rouge = RougeScorer(["rougeL"], tokenizer=_Words())

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Literal
 
 import numpy as np
@@ -13,8 +14,8 @@ from numpy.typing import NDArray
 
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.types import Candidate
-from prover3d.core.transition.batch import LABEL, Batch, Indices, Ragged, label
-from prover3d.core.transition.network import Labels, Network
+from prover3d.core.transition.batch import LABEL, Batch, Indices, Labels, Ragged, label
+from prover3d.core.transition.network import Network
 from prover3d.core.transition.types import Expansion
 
 Unit = Literal["module", "theorem"]
@@ -110,9 +111,10 @@ def runs_by(rows: Indices, keys: Indices) -> list[Indices]:
 
 
 class _ColumnFile:
-    def __init__(self, path: Path, stack: ExitStack) -> None:
-        self._path = path
-        self._file = stack.enter_context(path.open("wb"))
+    """A file with no name, so that the system frees it however the process ends."""
+
+    def __init__(self, folder: Path, stack: ExitStack) -> None:
+        self._file = stack.enter_context(TemporaryFile(dir=folder))  # noqa: SIM115 (the stack closes it)
         self._lengths = array("q", [0])
 
     def add(self, rows: Iterable[Iterable[int]]) -> None:
@@ -125,8 +127,8 @@ class _ColumnFile:
 
     def mapped(self) -> Ragged:
         self._file.write(bytes(4))  # An empty file cannot be mapped.
-        self._file.close()
-        return Ragged(np.asarray(np.memmap(self._path, np.int32, "r")), np.cumsum(self._lengths))
+        self._file.flush()
+        return Ragged(np.asarray(np.memmap(self._file, np.int32, "r")), np.cumsum(self._lengths))
 
 
 def _rows(expansion: Expansion) -> tuple[list[Candidate], list[str], Labels]:
@@ -149,7 +151,7 @@ def build_corpus(
     unit: Unit | None,
     on_read: Callable[[int], None],
 ) -> Corpus:
-    """With no `unit`, groups are modules if there are enough of them."""
+    """Into files on the disk of `folder`. With no `unit`, groups are modules if there are enough of them."""
     labels: list[Labels] = []
     names: list[tuple[str, str]] = []
     files: list[_ColumnFile] = []
@@ -161,7 +163,7 @@ def build_corpus(
             candidates, outputs, own = _rows(expansion)
             goal, tactics = network.encode(expansion.goal, expansion.theorem, candidates, outputs)
             columns = [*goal, *tactics]
-            files = files or [_ColumnFile(folder / str(index), stack) for index in range(len(columns))]
+            files = files or [_ColumnFile(folder, stack) for _ in columns]
             for file, column in zip(files, columns, strict=True):
                 file.add(column)
             labels.append(own)

@@ -4,25 +4,34 @@ import copy
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal
 
 import msgspec
 import numpy as np
 import torch
 from msgspec import Struct
+from safetensors import SafetensorError
 
-from prover3d.core.devices import choose_device, memory_errors
+from prover3d.core.claims import claim
+from prover3d.core.devices import choose_device, memory_errors, one_thread
 from prover3d.core.errors import Prover3DError
+from prover3d.core.extras import needs_extra
 from prover3d.core.paths import model_folder
 from prover3d.core.transition.batch import Indices
-from prover3d.core.transition.checkpoint import CHECKPOINT, restore_checkpoint, save_checkpoint
-from prover3d.core.transition.corpus import Corpus, Unit, build_corpus
 from prover3d.core.transition.light import LightNetwork
-from prover3d.core.transition.load import CONFIG, load_network, save_network, write_json
-from prover3d.core.transition.metrics import Metrics, calibrate, evaluate
-from prover3d.core.transition.network import LightConfig, Network, Variant
+from prover3d.core.transition.stored import CONFIG, LightConfig, Variant, read_config, write_json
+from prover3d.core.transition.training.checkpoint import (
+    CHECKPOINT,
+    restore_checkpoint,
+    save_checkpoint,
+    staged,
+)
+from prover3d.core.transition.training.corpus import Corpus, Unit, build_corpus
+from prover3d.core.transition.training.learner import Learner
+from prover3d.core.transition.training.light import LightLearner, fresh_light
+from prover3d.core.transition.training.metrics import Metrics, calibrate, evaluate
 from prover3d.core.transition.types import Expansion
 
 REPORT = "metrics.json"
@@ -78,77 +87,80 @@ def train(
     overwrite: bool = False,
 ) -> Report:
     """Train a model into `out`. The same call goes on from the checkpoint of one that was stopped."""
-    if (out / CONFIG).exists() and not overwrite:
-        raise Prover3DError(f"{out} already holds a model. Give another --out, or --overwrite.")
-    torch.manual_seed(plan.seed)
-    network = _starting_network(plan)
-    place = choose_device(device, small=network.small)
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        if overwrite:
+    with claim(out):
+        if (out / CONFIG).exists() and not overwrite:
+            raise Prover3DError(f"{out} already holds a model. Give another --out, or --overwrite.")
+        torch.manual_seed(plan.seed)
+        learner = _learner(plan, device)
+        threads = one_thread() if learner.network.small else nullcontext()
+        try:
+            if overwrite:
+                (out / CHECKPOINT).unlink(missing_ok=True)
+            with threads, memory_errors("Give a smaller --batch."):
+                # Beside the model, because the system's temporary folder may be held in memory.
+                corpus = build_corpus(
+                    source, learner.network, out, plan.split, lambda n: on_progress(Progress("Reading", n))
+                )
+                report = _run(learner, corpus, out, plan, on_progress)
+            with staged(out) as stage:
+                learner.save(stage)
+                write_json(stage / REPORT, report)
             (out / CHECKPOINT).unlink(missing_ok=True)
-        # Beside the model, because the system's temporary folder may be held in memory.
-        with (
-            TemporaryDirectory(prefix=".encoded-", dir=out) as cache,
-            network.threads(),
-            memory_errors("Give a smaller --batch."),
-        ):
-            corpus = build_corpus(
-                source,
-                network,
-                Path(cache),
-                plan.split,
-                lambda count: on_progress(Progress("Reading", count)),
-            )
-            report = _run(network.to(place), corpus, out, plan, on_progress)
-        save_network(network, out)
-        write_json(out / REPORT, report)
-        (out / CHECKPOINT).unlink(missing_ok=True)
-    except OSError as error:
-        raise Prover3DError(f"Cannot write the model to {out}: {error}") from None
+        except (OSError, SafetensorError) as error:
+            raise Prover3DError(f"Cannot write the model to {out}: {error}") from None
     return report
 
 
-def _starting_network(plan: Plan) -> Network:
+def _learner(plan: Plan, device: str) -> Learner:
     if plan.start is not None:
         if plan.variant != "light" or plan.t5:
             raise Prover3DError("--from decides the architecture. Leave out --variant and --t5.")
-        network = load_network(model_folder(plan.start))
-        network.recipe = network.recipe._replace(rate=network.recipe.rate / 4)
-        return network
+        learner = _stored_learner(model_folder(plan.start), device)
+        learner.recipe = learner.recipe._replace(rate=learner.recipe.rate / 4)
+        return learner
     if plan.variant == "light":
         if plan.t5:
             raise Prover3DError("--t5 needs one of the T5 variants, such as --variant small-goal.")
-        return LightNetwork(LightConfig(recall=48))
-    from prover3d.core.transition.t5 import starting_t5
+        return LightLearner(fresh_light(), choose_device(device, small=True))
+    with needs_extra("torch", f"--variant {plan.variant}"):
+        from prover3d.core.transition.training.t5 import T5Learner, starting_t5
+    return T5Learner(starting_t5(plan.variant, plan.t5), choose_device(device))
 
-    return starting_t5(plan.variant, plan.t5)
+
+def _stored_learner(folder: Path, device: str) -> Learner:
+    config = read_config(folder)
+    if isinstance(config, LightConfig):
+        return LightLearner(LightNetwork.load(config, folder), choose_device(device, small=True))
+    with needs_extra("torch", f"The T5 model in {folder}"):
+        from prover3d.core.transition.t5 import T5Network
+        from prover3d.core.transition.training.t5 import T5Learner
+    return T5Learner(T5Network.load(config, folder), choose_device(device))
 
 
 def _run(
-    network: Network, corpus: Corpus, out: Path, plan: Plan, on_progress: Callable[[Progress], None]
+    learner: Learner, corpus: Corpus, out: Path, plan: Plan, on_progress: Callable[[Progress], None]
 ) -> Report:
     split = corpus.split()
     rng = np.random.default_rng(0)  # Not the plan's seed: all runs are tested on the same rows.
-    limit = plan.test_limit or (1_000_000 if network.small else 20_000)
+    limit = plan.test_limit or (1_000_000 if learner.network.small else 20_000)
     calibration, test = (_some_goals(corpus, rows, limit, rng) for rows in (split.calibration, split.test))
 
     def measure() -> Metrics:
-        return evaluate(network.eval(), corpus, test, plan.decoded, copy.deepcopy(rng))
+        return evaluate(learner, corpus, test, plan.decoded, copy.deepcopy(rng))
 
     before = measure() if plan.start else None
-    network.adapt(corpus, split.train)
-    network.longest.clamp_(min=max(float(corpus.labels["seconds"][split.train].max()), 1e-3))
-    steps = _fit(network, corpus, split.train, out / CHECKPOINT, plan, on_progress)
+    learner.adapt(corpus, split.train)
+    learner.network.longest.clamp_(min=float(corpus.labels["seconds"][split.train].max()))
+    with learner.fitting():
+        steps = _fit(learner, corpus, split.train, out / CHECKPOINT, plan, on_progress)
 
     on_progress(Progress("Testing"))
-    network.eval()
-    if network.predicts:
-        calibrate(network, corpus, calibration)
+    if learner.network.predicts:
+        calibrate(learner, corpus, calibration)
     parts = {"train": split.train, "calibration": calibration, "test": corpus.ran(test)}
     return Report(
         plan,
-        str(network.device),
+        learner.network.arrays.device,
         corpus.unit,
         transitions={name: len(rows) for name, rows in parts.items()},
         groups={name: len(np.unique(corpus.group_of[corpus.goal_of[rows]])) for name, rows in parts.items()},
@@ -177,22 +189,21 @@ def _batches(
 
 
 def _fit(
-    network: Network,
+    learner: Learner,
     corpus: Corpus,
     rows: Indices,
     checkpoint: Path,
     plan: Plan,
     on_progress: Callable[[Progress], None],
 ) -> int:
-    recipe = network.recipe
+    recipe, weights = learner.recipe, list(learner.parameters().values())
     examples = (plan.epochs or recipe.epochs) * len(rows)
     size = plan.batch or min(recipe.batch, max(_MIN_BATCH, int(examples / _MIN_STEPS)))
     steps, rate = math.ceil(examples / size), plan.rate or recipe.rate
-    optimizer = torch.optim.AdamW(network.parameters(), rate, weight_decay=recipe.weight_decay, fused=True)
+    optimizer = torch.optim.AdamW(weights, rate, weight_decay=recipe.weight_decay, fused=True)
     run = f"{corpus.fingerprint} {msgspec.json.encode(plan).decode()}"
-    start = restore_checkpoint(checkpoint, network, optimizer, run)
+    start = restore_checkpoint(checkpoint, learner, optimizer, run)
     batches = _batches(corpus, rows, size, recipe.together, plan.seed, start)
-    network.train()
     saved = time.monotonic()
     for step in range(start, steps):
         batch = next(batches)
@@ -200,20 +211,20 @@ def _fit(
         torch.manual_seed(int(rng.integers(1 << 62)))
         optimizer.param_groups[0]["lr"] = rate * min((step + 1) / (0.03 * steps + 1), 1 - step / steps)
         try:
-            with network.precision():
-                loss = network.loss(corpus.batch(batch), corpus.labels[batch], rng)
+            with learner.precision():
+                loss = learner.loss(corpus.batch(batch), corpus.labels[batch], rng)
             if not math.isfinite(value := loss.item()):
                 raise Prover3DError(f"Training diverged at step {step}. Give a smaller --rate.")
             optimizer.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            torch.nn.utils.clip_grad_norm_(weights, 1.0)
             optimizer.step()
             step += 1
             on_progress(Progress("Training", step, steps, value))
         except KeyboardInterrupt:
-            save_checkpoint(checkpoint, network, optimizer, step, run)
+            save_checkpoint(checkpoint, learner, optimizer, step, run)
             raise
         if step == steps or time.monotonic() - saved > _CHECKPOINT_SECONDS:
-            save_checkpoint(checkpoint, network, optimizer, step, run)
+            save_checkpoint(checkpoint, learner, optimizer, step, run)
             saved = time.monotonic()
     return steps
