@@ -129,7 +129,7 @@ class Prover:
         self.close()
 
     def _load_model(self) -> Future[TransitionModel]:
-        """On a thread, so that torch is imported while Lean starts."""
+        """On a thread, so that it loads while Lean starts."""
 
         def load() -> TransitionModel:
             from prover3d.core.transition.load import load_model

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from prover3d.core.errors import LoadError, Prover3DError
+from prover3d.core.gpu import gpu_status
 from prover3d.core.lean.types import Document, Hole, Verdict
 from prover3d.core.lean.writing import diff, write_proofs
 from prover3d.core.prover import Prover
@@ -53,9 +54,10 @@ class Workbench:
         model = self._prover.model if self._prover else None
         if model is None:
             return None
-        from prover3d.core.devices import choose_device
+        from prover3d.core.transition.load import Predictor
 
-        passed_over = self._settings.device == "auto" and model.device == "cpu" != choose_device("auto").type
+        small = isinstance(model, Predictor) and model.network.small
+        passed_over = small and self._settings.device == "auto" and gpu_status()
         return "cpu (small, so faster there)" if passed_over else model.device
 
     def lean_memory(self) -> int | None:

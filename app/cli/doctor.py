@@ -62,13 +62,17 @@ def _examine_lean(file: Path, settings: Settings, facts: dict[str, Any]) -> None
 
 
 def _devices() -> dict[str, Any]:
-    import torch
-
     from prover3d.core.gpu import gpu_status, no_gpu_reason
 
-    usable = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    try:
+        import torch
+    except ModuleNotFoundError:
+        version, usable = None, {"cpu": True}
+    else:
+        version = str(torch.__version__)
+        usable = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     return {
-        "torch": str(torch.__version__),
+        "torch": version,
         "devices": [name for name, present in usable.items() if present],
         "nvidia_gpus": "; ".join(map(str, gpu_status())) or f"none: {no_gpu_reason()}",
     }

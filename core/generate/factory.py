@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from prover3d.core.errors import Prover3DError
+from prover3d.core.extras import needs_extra
 from prover3d.core.generate.types import Critic, Generator
 from prover3d.core.settings import Settings
 
@@ -21,7 +22,8 @@ def make_generator(
 
             return ListGenerator(Path(file))
         case ["hf", name]:
-            from prover3d.core.generate.hf import HfGenerator
+            with needs_extra("torch", "An hf: generator"):
+                from prover3d.core.generate.hf import HfGenerator
 
             return HfGenerator(name, settings, notify)
         case ["server", url]:
@@ -40,6 +42,7 @@ def make_critic(settings: Settings) -> Critic | None:
         return None
     if settings.critic is None:
         raise Prover3DError("--order critic needs --critic MODEL.")
-    from prover3d.core.generate.critic import HfCritic
+    with needs_extra("torch", "--critic"):
+        from prover3d.core.generate.critic import HfCritic
 
     return HfCritic(settings.critic, settings)

@@ -11,6 +11,7 @@ import urllib3
 from msgspec import Struct
 
 from prover3d.core.errors import Prover3DError
+from prover3d.core.extras import needs_extra
 from prover3d.core.generate.prompts import Completion, candidates, choose_format, render
 from prover3d.core.generate.types import Candidate, Query
 from prover3d.core.lean.types import Site
@@ -112,7 +113,8 @@ class ServerGenerator:
         self._at_once = 128
         self._retriever = None
         if form.retriever:
-            from prover3d.core.generate.retriever import Retriever
+            with needs_extra("torch", "A retriever"):
+                from prover3d.core.generate.retriever import Retriever
 
             self._retriever = Retriever(form.retriever, settings, notify)
 

@@ -17,6 +17,7 @@ from typing import Any
 import psutil
 
 from prover3d.core.errors import LoadError, Prover3DError
+from prover3d.core.extras import needs_extra
 from prover3d.core.lean.types import Hole, Outcome, Restart, State, Verdict
 
 _OLDEST, _NEWEST = (4, 3), (4, 20)
@@ -28,10 +29,8 @@ _RUNS_CODE = re.compile(
 
 
 def _lean_dojo() -> Any:
-    try:
+    with needs_extra("leandojo", "--backend leandojo"):
         import lean_dojo
-    except ImportError:
-        raise Prover3DError("--backend leandojo needs LeanDojo: pip install 'prover3d[leandojo]'.") from None
     return lean_dojo
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from prover3d.core.errors import Prover3DError
+from prover3d.core.extras import needs_extra
 from prover3d.core.settings import Settings
 from prover3d.sessions.runs.jobs import Fatal, Job, Lost, Reply
 from prover3d.sessions.runs.sharing import Host, Loader, borrow, load_for_gpu
@@ -114,10 +115,8 @@ def _connect(address: str) -> Any:
     if host in ("127.0.0.1", "localhost", "[::1]"):
         # Else Ray swaps the address for an outside one, which it finds by routing to a public server.
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-    try:
+    with needs_extra("ray", "--ray"):
         import ray
-    except ImportError:
-        raise Prover3DError("--ray needs Ray: pip install 'prover3d[ray]'.") from None
     on_sigterm = signal.getsignal(signal.SIGTERM)
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)

@@ -6,6 +6,7 @@ import platform
 import re
 from collections.abc import Container
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,7 @@ def _identify(place: str) -> str | None:
     if path.is_dir():
         files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
         return text_sha256(*(f"{file.name} {file_sha256(file)}" for file in files))
-    if path.is_absolute():
+    if path.is_absolute() or not find_spec("huggingface_hub"):
         return None
     from huggingface_hub import try_to_load_from_cache
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from prover3d.core.extras import needs_extra
 from prover3d.core.generate.types import Candidate, Generator, Query
 from prover3d.core.lean.types import Site
 from prover3d.core.settings import Settings
@@ -17,7 +18,6 @@ Loader = Callable[[Settings], Models]
 
 def load_for_gpu(settings: Settings) -> Models:
     """Only what is worth sharing: for a model on the CPU, workers would just queue for one core."""
-    from prover3d.core.devices import choose_device
     from prover3d.core.generate.prompts import choose_format
     from prover3d.core.transition.load import load_model
 
@@ -27,10 +27,12 @@ def load_for_gpu(settings: Settings) -> Models:
     kind, _, name = settings.generator[0].partition(":")
     alone = kind == "hf" and len(settings.generator) == 1
     # A retriever reads the lemmas at each worker's own hole, so it cannot serve several.
-    if alone and choose_device(settings.device).type != "cpu" and not choose_format(name, settings).retriever:
-        from prover3d.core.generate.hf import HfGenerator
-
-        generator = HfGenerator(name, settings)
+    if alone and not choose_format(name, settings).retriever:
+        with needs_extra("torch", "An hf: generator"):
+            from prover3d.core.devices import choose_device
+            from prover3d.core.generate.hf import HfGenerator
+        if choose_device(settings.device).type != "cpu":
+            generator = HfGenerator(name, settings)
     return model if model and model.device != "cpu" else None, generator
 
 
