@@ -41,18 +41,28 @@ def prove_into(
     return replace(result, line=hole.line, column=hole.column)
 
 
-def hidden_sorries(file: LeanFile, proofs: Mapping[Hole, str]) -> list[PassedOver]:
-    """With these proofs in place, each `sorry` that Lean still finds and no open hole explains."""
-    known = {hole.command for hole in file.holes() if hole not in proofs}
-    draft = Draft(file, proofs)
+def hidden_sorries(file: LeanFile, proofs: Mapping[Hole, str], line: int | None = None) -> list[PassedOver]:
+    """With these proofs in place, each `sorry` that Lean still finds and no open hole explains.
+
+    With `line`, only in the declaration around it.
+    """
+    holes, draft = file.holes(line), Draft(file, proofs)
+    explained = {hole.command for hole in holes if hole not in proofs}
+    if line is None:
+        found = draft.file.unfinished()
+    else:
+        wanted = {hole.command or 0 for hole in holes}
+        found = [
+            each for each in draft.file.unfinished(max(wanted, default=-1) + 1) if each.command in wanted
+        ]
     return [
         PassedOver(
             *file.positions.place(draft.backward(each.offset)),
             "`stop` gives up on the rest of the proof. Put `sorry` in its place"
             if each.is_stop
-            else "a tactic or a macro here puts in a `sorry`. Write that `sorry` yourself",
+            else "a `sorry` comes in here through a macro, a tactic or another declaration's statement",
             counts=True,
         )
-        for each in draft.file.unfinished()
-        if each.is_stop or each.command not in known
+        for each in found
+        if each.is_stop or each.command not in explained
     ]

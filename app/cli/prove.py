@@ -67,7 +67,8 @@ class _Task:
     file: LeanFile
     holes: list[Hole]
     passed_over: list[PassedOver]
-    whole_file: bool
+    wholes: list[int | None]
+    """The lines that ask for a whole declaration, or None for the whole file."""
 
 
 def _group(targets: list[str]) -> dict[Path, list[int | None]]:
@@ -91,9 +92,9 @@ def _task(prover: Prover, path: Path, lines: list[int | None]) -> _Task:
     ordered = sorted(chosen, key=lambda each: (each.line, each.column))
     passed_over = [each for each in ordered if isinstance(each, PassedOver)]
     _name(file, passed_over)
-    return _Task(
-        prover, file, [each for each in ordered if isinstance(each, Hole)], passed_over, None in lines
-    )
+    holes = [each for each in ordered if isinstance(each, Hole)]
+    wholes = [line for line in lines if all(each.line != line for each in ordered)]
+    return _Task(prover, file, holes, passed_over, [None] if None in lines else wholes)
 
 
 def _name(file: LeanFile, sorries: list[PassedOver]) -> None:
@@ -105,7 +106,7 @@ def _name_hidden_sorries(task: _Task, proofs: dict[Hole, str]) -> bool:
     """Whether Lean finds a `sorry` that the text does not show."""
     from prover3d.core.filling import hidden_sorries
 
-    hidden = hidden_sorries(task.file, proofs) if task.whole_file else []
+    hidden = list({each: None for line in task.wholes for each in hidden_sorries(task.file, proofs, line)})
     _name(task.file, hidden)
     return bool(hidden)
 

@@ -10,9 +10,9 @@ from prover3d.core.errors import LoadError
 from prover3d.core.lean.build import worker_library
 from prover3d.core.lean.imports import Imports
 from prover3d.core.lean.lake import ModuleSetup
-from prover3d.core.lean.protocol import Complaint, Declared, HoleRow, TheoremRow, Unfinished
+from prover3d.core.lean.protocol import Command, Complaint, Declared, HoleRow, TheoremRow, Unfinished
 from prover3d.core.lean.site import LeanSite
-from prover3d.core.lean.source import Positions, read_source
+from prover3d.core.lean.source import MAX_FILE_BYTES, Positions, read_source
 from prover3d.core.lean.toolchain import FileSetup, Toolchain, file_setup, find_toolchain
 from prover3d.core.lean.types import Hole, HoleKind, PassedOver
 from prover3d.core.lean.worker import Worker, WorkerDied
@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 _PASSED_OVER = {
     "data": "it is data, or its type is unknown",
-    "unused": "Lean never runs it, so it can be deleted",
+    "unused": "Lean does not run it here: its branch is not taken, or it is a default for later uses",
     "exited": "Lean does not read past `#exit`",
 }
 
@@ -150,9 +150,12 @@ class LeanFile:
             if row.kind in _PASSED_OVER
         ]
 
-    def unfinished(self) -> list[Unfinished]:
-        """The commands of the whole file in which Lean finds a `sorry`, however it got there."""
-        return self._ask(list[Unfinished], "unfinished")
+    def commands(self) -> list[Command]:
+        return self._ask(list[Command], "declarations")
+
+    def unfinished(self, count: int = MAX_FILE_BYTES) -> list[Unfinished]:
+        """Those of the first `count` commands in which Lean finds a `sorry`, however it got there."""
+        return self._ask(list[Unfinished], "unfinished", count=count)
 
     def declared(self, start: int, stop: int, text: str) -> Declared:
         """What the command around these bytes would declare, with `text` in their place."""

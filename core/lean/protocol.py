@@ -32,6 +32,13 @@ class HoleRow(Row, frozen=True):
     """The number of its command in the file."""
 
 
+class Command(Row, frozen=True):
+    start: int
+    names: tuple[str, ...]
+    """The full names that its text declares."""
+    is_theorem: bool
+
+
 class Unfinished(Row, frozen=True):
     """A command in which Lean finds a `sorry`."""
 

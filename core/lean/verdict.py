@@ -18,10 +18,9 @@ def change(old: Declared, new: Declared) -> str | None:
     now = {each.name: each for each in new.fingerprints}
     for was in old.fingerprints:
         if was.name not in now or now[was.name].type != was.type:
-            return f"the type of {was.name}"
-        if now[was.name].value != was.value:
-            return f"the value of {was.name}"
-    return None
+            return f"the type of {was.name}, which does not take all that the proof uses as its arguments"
+    changed = (was.name for was in old.fingerprints if now[was.name].value != was.value)
+    return next((f"the value of {name}" for name in changed), None)
 
 
 def judge(report: CheckRow, baseline: Entered, start: int, proof: str) -> Verdict:
@@ -60,11 +59,11 @@ def judge(report: CheckRow, baseline: Entered, start: int, proof: str) -> Verdic
         return Verdict("rejected", proof, f"The script would change {changed}.")
 
     declared = report.declared
-    errors = [error for error in report.complaints if error.is_error]
+    errors = [error for error in report.complaints if error.is_error and error.offset >= baseline.start]
     warnings = [warning for warning in report.complaints if line(warning) is not None]
     rests_on = _distinct(name for audit in audits for name in audit.rests_on)
     others = _distinct(name for name in declared.rests_on if _plain(name) not in rests_on)
-    theorem_proved = not (rests_on or others or errors)
+    theorem_proved = bool(declared.fingerprints) and not (rests_on or others or errors)
     allowed = declared.allowed if theorem_proved else _distinct(n for audit in audits for n in audit.allowed)
 
     remarks = [f"rests on {', '.join(rests_on)}"] if rests_on else []
@@ -75,6 +74,8 @@ def judge(report: CheckRow, baseline: Entered, start: int, proof: str) -> Verdic
     elif others:
         named = ", ".join("another sorry" if name == "sorry" else name for name in others)
         remarks.append(f"the theorem is not proved yet: it rests on {named}")
+    elif not declared.fingerprints:
+        remarks.append("the hole is in no declaration")
     remarks += [f"Lean warns: {_first_line(warning)}" for warning in warnings[:1]]
     return Verdict(
         "conditional" if rests_on else "proved",

@@ -13,6 +13,7 @@ from prover3d.core.search.graph import Node
 from prover3d.core.search.script import RENAMING, Step
 
 _LEMMA_LIST = re.compile(r"\b(?:simp|simp_all|simpa|grind|dsimp|norm_num)(?: only| \+\w+)* \[")
+_GENERALISING = re.compile(r" generalizing [^<\n]*?(?= <;>| with\b)")
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,11 @@ class Polisher:
 
 def _simpler(proof: Proof) -> Iterator[Proof]:
     yield from proof.children
-    tactics = [*_without_an_argument(proof.tactic), RENAMING.sub("", proof.tactic)]
+    tactics = [
+        _GENERALISING.sub("", proof.tactic, count=1),
+        *_without_an_argument(proof.tactic),
+        RENAMING.sub("", proof.tactic),
+    ]
     yield from (
         Proof(tactic, proof.children, None, proof.outcome) for tactic in tactics if tactic != proof.tactic
     )

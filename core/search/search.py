@@ -2,8 +2,6 @@
 
 import math
 import threading
-import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -15,8 +13,8 @@ from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.pool import GeneratorPool
 from prover3d.core.generate.types import Critic, Query
 from prover3d.core.lean.types import Outcome, Site, Verdict
-from prover3d.core.lean.worker import GRACE
 from prover3d.core.search import events
+from prover3d.core.search.budget import Budget
 from prover3d.core.search.checker import Checker
 from prover3d.core.search.dead_end import why_stuck
 from prover3d.core.search.events import Event, Result
@@ -30,7 +28,6 @@ from prover3d.core.select.types import Filter, Pool, checked_draw, checked_predi
 from prover3d.core.settings import Settings
 from prover3d.core.transition.types import TransitionModel
 
-MAX_RESTARTS = 10
 _OVERTIME = 1.0
 """Seconds past the budget in which a proof that has been found may still be checked."""
 _TIDY_SECONDS = 2.0
@@ -59,10 +56,8 @@ class Search:
         self._glances = Glances()
         self._routine = Routine(self._glances)
         self._cancelled = threading.Event()
-        self._worked = 0.0
-        self._since: float | None = None
-        self._seconds: dict[str, float] = dict.fromkeys(("generate", "filter", "tactic", "check"), 0.0)
-        self._counts: Counter[str] = Counter()
+        self._budget = Budget(site, settings)
+        self._restarts_told = 0
         self._verdict_at = 0.0
         self._graph = Graph(self._node_added, self._node_changed, self._frontier.outdate)
         self._roots = [self._graph.node_for(state, 0) for state in site.roots]
@@ -75,8 +70,7 @@ class Search:
 
     @property
     def elapsed(self) -> float:
-        running = 0.0 if self._since is None else time.monotonic() - self._since
-        return max(0.0, self._worked + running - sum(restart.seconds for restart in self.site.restarts))
+        return self._budget.elapsed
 
     def run(self, stop: Callable[[], bool] | None = None, under: int | None = None) -> Result:
         while not (stop and stop()):
@@ -93,9 +87,9 @@ class Search:
             if self._done or self._spent() or any(top.status == "failed" for top in tops):
                 return False
             if self._checker.waiting:
-                self._check(self._remaining() + _OVERTIME)
+                self._check(self._budget.remaining + _OVERTIME)
                 return True
-            if (node := self._frontier.choose(tops, self._counts["tactics"])) is None:
+            if (node := self._frontier.choose(tops, self._budget.tactics)) is None:
                 return False
             if self.settings.runs_routine and (routine := self._routine.due(self._frontier.cost)):
                 node, indices = routine
@@ -115,7 +109,7 @@ class Search:
                 if self._frontier.best(tops) is not node:
                     return True
             if not node.picked:
-                self._draw(node, self._remaining())
+                self._draw(node, self._budget.remaining)
             upcoming = self._frontier.best(tops, besides=node) if self._parts.generators.slow else None
             if upcoming and upcoming.pool is None:
                 self._parts.generators.prefetch(self._query(upcoming))
@@ -151,7 +145,7 @@ class Search:
 
     def configure(self, settings: Settings) -> None:
         self._filter = self._parts.filter(settings)
-        self.settings = self._frontier.settings = settings
+        self.settings = self._frontier.settings = self._budget.settings = settings
         self._frontier.stale = True
         for node in self._graph.nodes:
             node.picked = ()
@@ -179,15 +173,15 @@ class Search:
             theorem_proved=verdict.theorem_proved if verdict else False,
             theorem_rests_on=verdict.theorem_rests_on if verdict else (),
             seconds=round(self.elapsed, 4),
-            tactics_run=self._counts["tactics"],
-            candidates_generated=self._counts["candidates"],
+            tactics_run=self._budget.tactics,
+            candidates_generated=self._budget.candidates,
             steps=self._checker.steps,
-            generate_seconds=round(self._seconds["generate"], 4),
-            filter_seconds=round(self._seconds["filter"], 4),
-            tactic_seconds=round(self._seconds["tactic"], 4),
-            check_seconds=round(self._seconds["check"], 4),
+            generate_seconds=round(self._budget.seconds["generate"], 4),
+            filter_seconds=round(self._budget.seconds["filter"], 4),
+            tactic_seconds=round(self._budget.seconds["tactic"], 4),
+            check_seconds=round(self._budget.seconds["check"], 4),
             restarts=len(self.site.restarts),
-            restart_seconds=round(sum(restart.seconds for restart in self.site.restarts), 4),
+            restart_seconds=round(self._budget.restart_seconds, 4),
         )
 
     def _why_not(self) -> str:
@@ -206,18 +200,10 @@ class Search:
     def _done(self) -> bool:
         return self._checker.proved and not self.settings.explore
 
-    def _remaining(self) -> float:
-        return self.settings.time - self.elapsed
-
     def _spent(self) -> str | None:
-        if self._remaining() <= 0:
-            return f"out of time after {self.settings.time:g} s; --time gives more"
-        if self.settings.max_tactics and self._counts["tactics"] >= self.settings.max_tactics:
-            return f"ran {self.settings.max_tactics} tactics; --max-tactics allows more"
-        if len(self.site.restarts) >= MAX_RESTARTS:
-            return f"Lean had to be restarted {MAX_RESTARTS} times. {self.site.restarts[-1].reason}"
         untidy = self.verdict and self.verdict.status == "proved" and self.verdict.warnings
-        return "proved" if untidy and self.elapsed > self._verdict_at + _TIDY_SECONDS else None
+        settled = untidy and self.elapsed > self._verdict_at + _TIDY_SECONDS
+        return self._budget.spent() or ("proved" if settled else None)
 
     def _node(self, number: int) -> Node:
         if not 0 <= number < len(self._graph.nodes):
@@ -239,7 +225,7 @@ class Search:
             candidates, node.routine = split_routine(proposal[0])
             node.candidates = self._experience.annotate(node, candidates)
             node.generated = proposal[1]
-            self._counts["candidates"] += node.generated
+            self._budget.candidates += node.generated
             ran = [node.ran.get(candidate.tactic) for candidate in node.candidates]
             pool = Pool(
                 np.array([candidate.logp for candidate in node.candidates]),
@@ -255,8 +241,8 @@ class Search:
         if pool is not node.pool:
             node.pool = pool
             predicted, end = summarise(pool.predictions) if pool.predictions else None, self.elapsed
-            self._seconds["generate"] += middle - start
-            self._seconds["filter"] += end - middle
+            self._budget.seconds["generate"] += middle - start
+            self._budget.seconds["filter"] += end - middle
             self._emit(
                 events.Proposed(
                     end, node.id, node.candidates, predicted, middle - start, end - middle, node.routine
@@ -275,7 +261,7 @@ class Search:
         start = self.elapsed
         draw = checked_draw(self._filter.draw(pool, self.settings.k, self._rng), pool)
         node.picked, end = draw.picked, self.elapsed
-        self._seconds["filter"] += end - start
+        self._budget.seconds["filter"] += end - start
         self._emit(events.Drawn(end, node.id, draw.picked, draw.probabilities.round(6).tolist(), end - start))
 
     def _run_picked(self, node: Node, *, by_hand: bool, stop: Callable[[], bool] | None = None) -> None:
@@ -303,11 +289,7 @@ class Search:
         def limit() -> float:
             if by_hand:
                 return max(self.settings.tactic_time, _HAND_SECONDS * trusted)
-            left = self._remaining()
-            # A tactic that does not heed its first short limit must leave the others half of the time.
-            if glance == FIRST_GLANCE and len(node.candidates) > 1:
-                left = min(left, max(glance, left / 2 - GRACE))
-            return min(self.settings.tactic_time, left)
+            return self._budget.tactic_limit(glance, others_wait=len(node.candidates) > 1)
 
         if tactics and (by_hand or not self._spent()):
             self._emit(events.Running(self.elapsed, node.id, tuple(tactics)))
@@ -324,7 +306,7 @@ class Search:
                     )
                 if not by_hand and (self._spent() or (stop and stop())):
                     break
-        self._after_running(node, _HAND_SECONDS if by_hand else max(0.0, self._remaining()) + _OVERTIME)
+        self._after_running(node, _HAND_SECONDS if by_hand else max(0.0, self._budget.remaining) + _OVERTIME)
 
     def _record(
         self, node: Node, tactic: str, outcome: Outcome, by_hand: bool, glance: float = math.inf
@@ -343,10 +325,10 @@ class Search:
             node.picked = tuple(other for other in node.picked if other != index)
             if self._cut_short(outcome, glance):
                 outcome = self._glances.postpone(node, index, outcome, glance)
-        number = self._counts["tactics"]
+        number = self._budget.tactics
         children: tuple[int, ...] = ()
-        self._counts["tactics"] += 1
-        self._seconds["tactic"] += outcome.seconds
+        self._budget.tactics += 1
+        self._budget.seconds["tactic"] += outcome.seconds
         if outcome.succeeded:
             cost = edge_cost(node, None if by_hand else index, outcome, self.settings)
             children = tuple(child.id for child in self._graph.connect(number, node, outcome, cost).children)
@@ -374,7 +356,7 @@ class Search:
         start = self.elapsed
         if node.pool and (revised := self._experience.revise(node, timed=not self.settings.max_tactics)):
             node.pool = replace(node.pool, predictions=revised)
-            self._seconds["filter"] += self.elapsed - start
+            self._budget.seconds["filter"] += self.elapsed - start
             self._emit(events.Revised(self.elapsed, node.id, *rounded(revised)))
 
     def _check(self, limit: float) -> None:
@@ -382,7 +364,7 @@ class Search:
         while self._checker.waiting and self.elapsed < deadline:
             start, best = self.elapsed, self.verdict
             verdict = self._checker.check(deadline - start)
-            self._seconds["check"] += self.elapsed - start
+            self._budget.seconds["check"] += self.elapsed - start
             self._verdict_at = self._verdict_at if self.verdict is best else self.elapsed
             self._report_restarts()
             self._emit(events.Checked(self.elapsed, verdict, self.elapsed - start))
@@ -392,8 +374,8 @@ class Search:
                 return
 
     def _report_restarts(self) -> None:
-        for restart in self.site.restarts[self._counts["restarts"] :]:
-            self._counts["restarts"] += 1
+        for restart in self.site.restarts[self._restarts_told :]:
+            self._restarts_told += 1
             self._emit(events.Restarted(self.elapsed, restart.reason, restart.seconds))
 
     def _node_added(self, node: Node) -> None:
@@ -408,8 +390,5 @@ class Search:
     @contextmanager
     def _working(self) -> Iterator[None]:
         self._cancelled.clear()
-        self._since = start = time.monotonic()
-        try:
+        with self._budget.running():
             yield
-        finally:
-            self._worked, self._since = self._worked + time.monotonic() - start, None

@@ -34,7 +34,7 @@ class Entry(Struct, frozen=True):
     start: tuple[int, int]
 
 
-_NOT_CODE = re.compile(r"""'\\?"'|"(?:\\.|[^"\\])*"|(--[^\n]*|/-.*?-/)""", re.DOTALL)
+_NOT_CODE = re.compile(r"""'\\?"'|"(?:\\.|[^"\\])*"|(--[^\n]*|/-(?:/-.*?-/|(?!/-).)*?-/)""", re.DOTALL)
 _CLOSING = re.compile(r"(?:\s+end(?:[ \t]+\S+)?)*\s*\Z")
 
 
@@ -51,8 +51,9 @@ def read_rows(file: Path, split: str | None) -> list[Problem]:
             if split is not None and names.split != split:
                 continue
             name = next((str(name) for name in (names.name, names.problem_id) if name is not None), None)
-            text = _lean_text(msgspec.json.decode(line, type=_Statement))
-            problems.append(Problem(str(file), number, name, text_sha256(text), text=text))
+            header, statement = _lean_text(msgspec.json.decode(line, type=_Statement))
+            text, size = header + statement, len(header.encode())
+            problems.append(Problem(str(file), number, name, text_sha256(text), text=text, header_bytes=size))
         except ValueError as error:
             digest = text_sha256(line.strip().decode(errors="replace"))
             problems.append(Problem(str(file), number, name, digest, error=f"Bad row: {error}"))
@@ -62,7 +63,8 @@ def read_rows(file: Path, split: str | None) -> list[Problem]:
     return problems
 
 
-def _lean_text(row: _Statement) -> str:
+def _lean_text(row: _Statement) -> tuple[str, str]:
+    """The header and the statement."""
     # With no header, `lean4_code` is the field that is sure to hold the imports.
     statement = (
         row.formal_statement or row.lean4_code if row.header else row.lean4_code or row.formal_statement
@@ -72,7 +74,7 @@ def _lean_text(row: _Statement) -> str:
     header = row.header or ""
     if header and not header.endswith("\n"):
         header += "\n"
-    return f"{header}{_with_hole(statement.rstrip())}\n".replace("\r\n", "\n")
+    return header.replace("\r\n", "\n"), f"{_with_hole(statement.rstrip())}\n".replace("\r\n", "\n")
 
 
 def _with_hole(statement: str) -> str:

@@ -1,6 +1,5 @@
 """From the results at a theorem's holes to the result for the theorem."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -10,6 +9,7 @@ from prover3d.core.lean.document import LeanFile
 from prover3d.core.lean.draft import Draft
 from prover3d.core.lean.types import Hole
 from prover3d.core.search.events import Result
+from prover3d.sessions.runs.manifest import Problem
 
 _SUMS = (
     "seconds", "tactics_run", "candidates_generated", "steps", "generate_seconds", "filter_seconds",
@@ -17,16 +17,19 @@ _SUMS = (
 )  # fmt: skip
 
 
-def row_holes(file: LeanFile, name: str | None) -> list[Hole]:
-    """The holes of the theorem that a row names. If it has none of that name, all of the row's."""
-    holes = file.holes()
-    if name and re.search(rf"\b(?:theorem|lemma)\s+(?:\S+\.)?{re.escape(name)}(?![\w'.])", file.text):
-        named = {hole.command for hole in holes if f".{hole.theorem}".endswith(f".{name}")}
-        named = named or {hole.command for hole in holes if f".{name}." in f".{hole.theorem}"}
-        holes = [hole for hole in holes if hole.command in named]
-    if not holes:
+def row_holes(file: LeanFile, problem: Problem) -> list[Hole]:
+    """The holes of the theorem that a row names, or else those of every theorem after its header."""
+    holes, ending = file.holes(), f".{problem.theorem or ''}"
+    own = {at: command for at, command in enumerate(file.commands()) if command.start >= problem.header_bytes}
+    wanted: Sequence[int | None] = (
+        [at for at, command in own.items() if any(f".{name}".endswith(ending) for name in command.names)]
+        or [at for at, command in own.items() if command.is_theorem]
+        or [hole.command for hole in holes]
+    )
+    holes = [hole for hole in holes if hole.command in wanted]
+    if not holes or holes[-1].command != wanted[-1]:
         raise LoadError("Lean finds no hole in this row's theorem: it has a proof, or does not elaborate.")
-    if all(hole.kind == "data" for hole in holes):
+    if all(hole.kind == "data" for hole in holes if hole.command == wanted[-1]):
         raise LoadError("This row's statement is not a proposition.")
     return [hole for hole in holes if hole.kind != "data"]
 

@@ -36,6 +36,8 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     """The address and commit at which LeanDojo finds it."""
     error: str | None = None
     """Why it cannot be attempted. It counts all the same."""
+    header_bytes: int = 0
+    """How much of `text` is the row's header."""
 
     @property
     def label(self) -> str:

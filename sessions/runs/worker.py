@@ -161,7 +161,7 @@ class Worker:
             return self._file(source), [problem.hole]
         if problem.text:
             file = self._keep(problem.text, lambda: self._load(source, source.stand_in, problem.text))
-            return file, row_holes(file, problem.theorem)
+            return file, row_holes(file, problem)
         if problem.repository and problem.theorem:
             url, commit = problem.repository
             dojo = DojoDocument(url, commit, Path(problem.file), problem.theorem, problem.line)

@@ -30,10 +30,19 @@ def test_a_row_is_proved_only_if_its_named_theorem_is_whole(batch, lean_file, tm
         "pair": "theorem pair (a : Nat) : a ≤ a ∧ a < a + 1 := by\n  constructor\n  · sorry\n  · sorry",
         "leans": "theorem lem : 1 = 2 := sorry\ntheorem leans : False := by\n  have := lem\n  sorry",
         "label": "theorem no : 1 = 2 := by sorry\ntheorem yes : 1 = 1 := by sorry",
+        "n": "axiom ax : 1 = 2\ntheorem n.step : 1 = 1 := by sorry\ntheorem n : 1 = 2 := n.step.trans ax",
+        "unnamed": "theorem helper : 1 = 1 := by sorry\ntheorem main : 1 = 2 := by omega",
+        "poly": "theorem poly.{u} (α : Sort u) : 1 = 2 := by sorry\ntheorem yes : 1 = 1 := by sorry",
+        "told": ") /-- theorem told says so -/ example : 1 = 1 := by /- a /- nested -/ remark -/",
         "done": "theorem done : 1 = 1 := rfl\ntheorem other : 2 = 2 := by sorry",
     }
     rows = (json.dumps({"name": name, "formal_statement": text}) for name, text in statements.items())
-    own = lean_file("\n".join(rows), "own.jsonl")
+    headed = {
+        "name": "x",
+        "header": "theorem no : 1 = 2 := sorry",
+        "formal_statement": "theorem t : 1 = 1 :=",
+    }
+    own = lean_file("\n".join([*rows, json.dumps(headed)]), "own.jsonl")
     found, summary = batch(
         CASES / "faults/several_holes.jsonl", CASES / "faults/sorry_in_statement.jsonl", own
     )
@@ -41,8 +50,9 @@ def test_a_row_is_proved_only_if_its_named_theorem_is_whole(batch, lean_file, tm
         "sketch": ("failed",), "halves": ("failed",), "main": ("failed",),
         "ans": ("conditional", "ans_solution"), "inl": ("conditional", "sorry"),
         "pair": ("proved",), "leans": ("conditional", "lem"), "label": ("failed",), "done": ("error",),
+        "n": ("error",), "unnamed": ("error",), "poly": ("failed",), "told": ("proved",), "t": ("proved",),
     }  # fmt: skip
-    assert (summary["problems"], summary["statuses"]["proved"]) == (9, 1)
+    assert (summary["problems"], summary["statuses"]["proved"]) == (14, 3)
     (pair,) = (row for row in found if row.theorem == "pair")
     assert (pair.proof, pair.tactics_run) == ("omega\n  · omega", 2)
     started = next(iter(read_record(tmp_path / "run" / pair.record)))

@@ -123,16 +123,20 @@ def test_each_project_has_its_own_settings(cli, lean_file, only):
 def test_each_sorry_that_is_passed_over_is_named(cli, lean_file, only):
     done = cli("prove", FAULTS / "unreached.lean", *only("omega"))
     named = re.findall(r":(\d+):\d+: left alone: (\S+ \S+)", done.stderr)
-    assert (done.returncode, named) == (1, [("2", "Lean never"), ("5", "Lean never"), ("7", "`stop` gives")])
+    assert (done.returncode, named) == (1, [("2", "Lean does"), ("5", "Lean does"), ("7", "`stop` gives")])
 
     macro = 'macro "later" : tactic => `(tactic| sorry)\ntheorem t : False := by later\n'
     for rest, status, reason in [
         (f"#exit\n{FALSE}", 0, ":5:2: left alone: Lean does not read past `#exit`"),
         ("def data : Nat := sorry\n", 1, ":3:18: left alone: it is data"),
-        (macro, 1, ":4:8: left alone: a tactic or a macro"),
+        (macro, 1, ":4:8: left alone: a `sorry` comes in here through a macro"),
+        (f"set_option warn.sorry false\n{macro}", 1, ":5:0: left alone: a `sorry` comes in"),
     ]:
         done = cli("prove", lean_file(EASY + rest), *only("omega"))
         assert done.returncode == status and reason in done.stderr and done.stderr.count("left alone") == 1
+
+    path = lean_file("theorem t : 1 = 1 ∧ 1 = 2 := by\n  constructor\n  · sorry\n  · stop rfl\n")
+    assert [cli("prove", f"{path}:{line}", *only("omega")).returncode for line in (1, 3)] == [1, 0]
 
 
 def test_a_proof_that_cannot_be_written_blocks_no_other(cli, tmp_path, only, plain_lean):

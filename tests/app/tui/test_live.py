@@ -303,3 +303,12 @@ async def test_a_search_asked_for_while_lean_loads_starts_when_it_is_ready(explo
         user.app.live.action_search()
         assert not user.app.live.ready
         await user.see("PROVED", patience=30)
+
+
+async def test_a_proved_hole_is_not_shown_as_a_proved_theorem(explore, opening):
+    text = "theorem half (n : Nat) : n ≤ n ∧ False := ⟨by sorry, by sorry⟩\n"
+    async with explore(opening(text, ["omega"])) as user:
+        await user.press("s")
+        await user.see("HOLE PROVED")
+        await user.press("w")
+        await user.see("accepts this proof of the hole: the theorem is not proved yet")

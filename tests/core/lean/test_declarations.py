@@ -54,7 +54,7 @@ def test_a_section_variable_that_the_declaration_does_not_take_is_not_used(liste
         assert result.status == "failed" and "does not take tiny" in result.reason
     file = listed.prover.open(lean_file(text))
     with file.enter(file.holes()[0]) as site:
-        assert site.check(["omega"], 10).reason == "The script would change the type of bounded."
+        assert site.check(["omega"], 10).reason.startswith("The script would change the type of bounded,")
     with pytest.raises(Prover3DError, match="would change the type of bounded"):
         write_proofs(file, {file.holes()[0]: "by omega"})
 
@@ -86,6 +86,7 @@ def test_a_section_variable_that_the_declaration_does_not_take_is_not_used(liste
             "where go (i : Nat) := if h : i + 1 < xs.size then xs[i]'sorry else 0",
             "omega",
         ),
+        ("theorem t (n : Nat) (h : n > 3) : n > 1 := aux\nwhere aux : n > 1 := by sorry", "omega"),
         ("instance : Inhabited (Fin 3) := ⟨⟨2, sorry⟩⟩", "decide"),
         ("structure S where\n  x : Fin 3 := ⟨2, sorry⟩", "decide"),
     ],
@@ -96,6 +97,22 @@ def test_a_proof_that_changes_nothing_else_is_accepted(listed, lean_file, text, 
     result = listed.prover.attempt(file, file.holes()[0])
     assert result.status == "proved", result.reason
     write_proofs(file, {file.holes()[0]: result.proof})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "variable (n : Nat) (tiny : n < 3)\ndef _bounded : Fin 3 := ⟨n, by sorry⟩",
+        "variable (n : Nat) (tiny : n < 3)\ndef proof_1 : n < 5 := by sorry",
+        "def f (n : Nat) (tiny : n < 3) : Fin 3 := go\nwhere go : Fin 3 := ⟨n, by sorry⟩",
+    ],
+)
+def test_no_type_changes_whatever_the_declaration_is_called(listed, text):
+    assert listed.attempt(text, ["omega"]).status == "failed"
+
+
+def test_a_command_that_declares_nothing_is_no_theorem(listed):
+    assert listed.attempt("#check (by sorry : 1 = 1)", ["omega"]).theorem_proved is False
 
 
 def test_no_value_changes(listed, prover, lean_file):

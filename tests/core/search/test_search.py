@@ -123,6 +123,8 @@ def test_dead_steps_and_idle_arguments_are_dropped(listed):
     text = "def twice (n : Nat) := n + n\ntheorem t (n : Nat) : twice n = n + n := by\n  sorry\n"
     steps = [(0, "have idle : 1 = 1 := rfl"), (1, "simp [Nat.gcd_comm, twice, List.append_assoc]")]
     assert by_hand(listed, text, steps) == "simp [twice]"
+    text = "theorem t (xs ys : List Nat) : xs.drop xs.length ++ ys = ys := by\n  sorry\n"
+    assert by_hand(listed, text, [(0, "induction xs generalizing ys <;> simp")]) == "induction xs <;> simp"
 
 
 def test_several_goals_get_named_cases(listed):

@@ -68,13 +68,19 @@ private def writtenValue (env : Environment) (info : ConstantInfo) : Option Expr
     <|> (Structural.eqnInfoExt.find? env info.name).map (·.value)
     <|> ((env.find? (Compiler.mkUnsafeRecName info.name)).getD info).value? (allowOpaque := true)
 
-private def isHelper (name : Name) : Bool := (privateToUserName name).isInternalDetail
+/-- Whether Lean made the constant up. One that a person wrote has a place in the text, whatever its name. -/
+private def Declared.isHelper (self : Declared) (name : Name) : Bool :=
+  (privateToUserName name).isInternalDetail && !declRangeExt.contains self.env name
+
+/-- Whether any of it has a `sorry` of its own, other than for an error. -/
+def Declared.hasSorry (self : Declared) : Bool :=
+  self.constants.any fun info => info.type.hasNonSyntheticSorry || (info.value? (allowOpaque := true)).any (·.hasNonSyntheticSorry)
 
 /-- `[name, type, value]` for each declaration. A proof has no value. -/
 private def Declared.fingerprints (self : Declared) : MetaM (Array Json) := do
   let helpers : NameMap Expr := self.constants.foldl (init := {}) fun helpers info =>
     match info with
-    | .defnInfo helper => if isHelper helper.name then helpers.insert helper.name helper.value else helpers
+    | .defnInfo helper => if self.isHelper helper.name then helpers.insert helper.name helper.value else helpers
     | _ => helpers
   let digest (e : Expr) : MetaM Json := return (hash (← (erase helpers e).run)).toNat
   self.constants.filterMapM fun info => do
@@ -83,8 +89,12 @@ private def Declared.fingerprints (self : Declared) : MetaM (Array Json) := do
       -- Nothing can use an example, so it may take the instances and included variables that a theorem would get.
       let taken := (binders info.type).filter fun (name, info) => !info.isInstImplicit && !self.included.contains name
       return some (.arr #["the example", taken.length, .null])
-    if isHelper name || isExample name || isReservedName self.env info.name then return none
-    let value ← if ← isProp info.type then pure .null else (writtenValue self.env info).elim (pure .null) digest
+    if self.isHelper info.name || isExample name || isReservedName self.env info.name then return none
+    let proof ← isProp info.type
+    -- A lemma in a `where` or a `let rec` is a step of a proof, and takes whatever hypotheses it uses.
+    if proof && self.constants.any (fun outer => outer.name == info.name.getPrefix && !outer.isInductive) then
+      return none
+    let value ← if proof then pure .null else (writtenValue self.env info).elim (pure .null) digest
     return some (.arr #[name.toString, ← digest info.type, value])
 
 /-- `[rests on, allowed axioms, fingerprints]`. Every new constant is examined, so none needs to be followed. -/
@@ -100,7 +110,7 @@ def Declared.row (self : Declared) (auditor : Auditor) : IO Json := self.run do
 
 /-- The section variables in scope that the declaration does not take. To use one would change its type. -/
 def Declared.untaken (self : Declared) : TermElabM (Array FVarId) := do
-  let declarations := self.constants.filter fun info => !isHelper info.name || isExample info.name
+  let declarations := self.constants.filter fun info => !self.isHelper info.name || isExample info.name
   if declarations.isEmpty then return #[]
   let lenient := declarations.all (isExample ·.name)
   let taken := declarations.toList.flatMap (binders ·.type) |>.map (·.1)

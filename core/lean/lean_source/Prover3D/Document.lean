@@ -1,4 +1,4 @@
-import Prover3D.Terms
+import Prover3D.Declared
 
 /-! A file, elaborated as far as needed, with the state before each command kept. -/
 
@@ -37,6 +37,13 @@ def Parsed.nameBefore (self : Parsed) (pos : String.Pos.Raw) : Option Name := Id
   for stx in self.stx.topDown do
     if stx.isOfKind ``Parser.Command.declId && stx.getPos?.any (· < pos) then name := some (fullName self.before stx[0].getId)
   return name
+
+/-- The full names of the command's declarations. -/
+def Parsed.names (self : Parsed) : Array Name := Id.run do
+  let mut names := #[]
+  for stx in self.stx.topDown do
+    if stx.isOfKind ``Parser.Command.declId then names := names.push (fullName self.before stx[0].getId)
+  return names
 
 def withOptions (state : Command.State) (change : Options → Options) : Command.State :=
   { state with scopes := state.scopes.map fun scope => { scope with opts := change scope.opts } }
@@ -109,7 +116,7 @@ structure Elaborated where
   parsed : Parsed
   after : Mark
   complaints : IO (Array Json)
-  /-- Where Lean warns that the declaration uses `sorry`. -/
+  /-- Where Lean warns that the declaration uses `sorry`, or would if that warning were on. -/
   usesSorry : Thunk (Option Position)
   steps : Task (Array Json)
 
@@ -121,9 +128,11 @@ private def elaborateForGood (parsed : Parsed) : IO Elaborated := do
     -- Steps are only hints, and a broken proof's goals need not be well formed.
     return (← (info.trees.toList.foldlM (steps bodies none false) #[]).toBaseIO).toOption.getD #[]
   let (log, tasks) := (state.messages, state.snapshotTasks)
+  let warns := warn.sorry.get parsed.before.state.scopes.head!.opts && (parsed.stx.find? (·.getId == `warn.sorry)).isNone
   return {
     parsed, steps, after := markAfter parsed state, complaints := complaints parsed.input.fileMap log tasks
-    usesSorry := .mk fun _ => ((allMessages log tasks).find? notesSorry).map (·.pos) }
+    usesSorry := if warns then .mk fun _ => ((allMessages log tasks).find? notesSorry).map (·.pos)
+      else .mk fun _ => if (Declared.of parsed.before.state state).hasSorry then parsed.input.fileMap.toPosition parsed.start else none }
 
 structure Document where
   input : Parser.InputContext

@@ -1,4 +1,3 @@
-import Prover3D.Declared
 import Prover3D.Document
 
 /-!

@@ -126,10 +126,22 @@ private def holes : WorkerM Json := do
       rows := rows.push (.arr #[hole.range.start.byteIdx, hole.range.stop.byteIdx, hole.kind, toJson (name.map toString), command])
   return .arr rows
 
-/-- Each command of the whole file in which Lean finds a `sorry`, as `[command, position, whether that is a stop]`. -/
+/-- Each command as `[start, names, whether it states a theorem]`. The last one need not be elaborated for that. -/
+private def declarations : WorkerM Json := do
+  let document ← advance ((← document).input.inputString.utf8ByteSize - 1)
+  return .arr <| (document.commands.map (·.parsed) |>.push (document.next.parse document.input)).map fun parsed =>
+    let states := parsed.stx.find? fun stx => ["theorem", "lemma", "example"].contains stx.getAtomVal
+    .arr #[parsed.start.byteIdx, names parsed.names, states.isSome]
+
+/-- Each of the first `count` commands in which Lean finds a `sorry`, as `[command, position, whether that is a stop]`. -/
 private def unfinished : WorkerM Json := do
-  let document ← advance (← document).input.inputString.utf8ByteSize
-  return .arr <| document.commands.zipIdx.filterMap fun (command, index) => command.usesSorry.get.map fun position =>
+  let count : Nat ← field "count"
+  let mut document ← document
+  while document.commands.size < count do
+    let next := document.next.parse document.input
+    if Parser.isTerminalCommand next.stx then break
+    document ← advance next.after.pos.byteIdx
+  return .arr <| (document.commands.take count).zipIdx.filterMap fun (command, index) => command.usesSorry.get.map fun position =>
     let stop := command.parsed.stx.find? (·.isOfKind ``Parser.Tactic.tacticStop_) >>= (·.getPos?)
     .arr #[index, (stop.getD (document.input.fileMap.ofPosition position)).byteIdx, stop.isSome]
 
@@ -222,6 +234,7 @@ private def answer : String → WorkerM Json
     let rows ← document.commands.mapM (·.complaints)
     return toJson (rows.push (← complaints document.input.fileMap last.messages #[]))
   | "unfinished" => unfinished
+  | "declarations" => declarations
   | "declared" => declared
   | "enter" => enter
   | "run" => run
