@@ -1,6 +1,5 @@
 """Steps that were written for another goal, and how well they fit this one."""
 
-import functools
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -13,12 +12,6 @@ Fits = Mapping[str, set[str]]
 """By the last component of a lemma's name, the tables in which it matches the goal."""
 
 _LEAD = re.compile(rf"(rwa?|erw|simp_rw|exact|apply|refine|unfold) [\[(@]*(← ?)?({IDENTIFIER.pattern})")
-_BINDING = re.compile(
-    r"(?:\b(?:intros?|rintro|introv|ext1?|funext|fun|obtain|have|haveI|let|letI|set|with|rename_i|by_cases|by_contra"
-    r"|choose|generalize|suffices|next|case|replace|wlog|match)\b|[λ∀∃∑∏⋃⋂⨆⨅|{])((?:(?!:=|=>|↦|;| : ).)*)"
-    r"|([\w']+) : "
-)
-"""The stretches of a tactic in which it may bind a name."""
 _MISFIT = 1.5
 """What a step loses if it starts with a lemma or a definition that does not fit."""
 
@@ -40,25 +33,6 @@ def reused(closers: Iterable[str]) -> list[Adapted]:
         Adapted(text, -1.0 - 0.4 * age, 0.5, "it closed another goal", "reused", (f"age:{age}",))
         for age, text in enumerate(closers)
     ]
-
-
-def well_formed(steps: list[Adapted], goal: Goal, scope: Scope) -> list[Adapted]:
-    """Those that parse here, and name only constants, the goal's hypotheses and what they bind themselves."""
-    local_names = scope.local_names(step.text for step in steps)
-    here = {local.name for local in goal.locals}
-    return [
-        step
-        for step in steps
-        if (names := local_names[step.text]) is not None
-        and {name.partition(".")[0] for name in names} - here <= _bound(step.text)
-    ]
-
-
-@functools.lru_cache(maxsize=1 << 12)
-def _bound(tactic: str) -> set[str]:
-    stretches = " ".join(map(" ".join, _BINDING.findall(tactic)))
-    unwritten = {"this"} if re.search(r"\b(have|suffices|wlog|let)", tactic) else set()
-    return {*IDENTIFIER.findall(stretches), *unwritten}
 
 
 def citations(steps: list[Adapted], scope: Scope) -> Counter[str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from prover3d.core.generate.builtin import adapted, arithmetic, definitions, stock, structural, variables
 from prover3d.core.generate.builtin.borrowed import borrow
 from prover3d.core.generate.builtin.library import Library
+from prover3d.core.generate.builtin.naming import well_formed
 from prover3d.core.generate.builtin.precedents import Precedents
 from prover3d.core.generate.builtin.premises import Premises
 from prover3d.core.generate.builtin.scope import Scope
@@ -53,7 +54,7 @@ class BuiltinGenerator:
         unfoldable = definitions.propose(goal, scope, self._library, sheet)
         structural.propose(goal, unfoldable, sheet)
         steps = self._precedents.near(goal, scope) + self._borrowed + adapted.reused(query.closers)
-        steps = adapted.well_formed(steps, goal, scope)
+        steps = well_formed(steps, goal, scope)
         related, fits = premises.propose(goal, adapted.citations(steps, scope), unfoldable, sheet)
         adapted.propose(goal, steps, fits, scope, sheet)
         variables.propose(goal, unfoldable, related, sheet)

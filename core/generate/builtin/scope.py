@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Mapping
 
 from prover3d.core.generate.builtin.library import Library
-from prover3d.core.generate.builtin.view import IDENTIFIER
+from prover3d.core.generate.builtin.paths import STAR, Term, arity, name_of
 from prover3d.core.lean.protocol import Constant, Lemma
 from prover3d.core.lean.site import LeanSite
 
 # These tactics parse in Lean's own early files, before the theory that they need is there.
 _NEEDS = {"grind": "Lean.Grind.CommRing.Poly", "omega": "Lean.Omega.LinearCombo"}
+_LOGIC = frozenset(
+    ["Eq", "Iff", "Not", "And", "Or", "→", "HEq", "ite", "dite", "Exists", "ExistsUnique", "λ", "∀"]
+)
 
 
 class Scope:
@@ -19,6 +22,7 @@ class Scope:
         self._prefixes = [".".join(parts[:size]) + "." for size in range(len(parts), 0, -1) if parts[0]]
         self._constants: dict[str, Constant] = {}
         self._local_names: dict[str, tuple[str, ...] | None] = {}
+        self._has_field: dict[tuple[str, str], bool] = {}
         self._grind_takes: dict[str, bool] = {}
         # Within its own proof, these spellings mean the theorem itself.
         own = (site.hole.theorem or "").split(".")
@@ -43,13 +47,19 @@ class Scope:
             self._local_names.update(zip(new, found, strict=True))
         return self._local_names
 
+    def lacking_fields(self, pairs: set[tuple[str, str]]) -> set[tuple[str, str]]:
+        """Those pairs of a type and a name for which `x.name` means nothing."""
+        if new := sorted(pairs - self._has_field.keys()):
+            self._has_field.update(zip(new, self._site.ask(list[bool], "hasFields", pairs=new), strict=True))
+        return {pair for pair in pairs if not self._has_field[pair]}
+
     def refused_by_grind(self, names: set[str]) -> set[str]:
         """Reducible definitions, and lemmas in which it finds no pattern."""
-        if new := sorted(filter(IDENTIFIER.fullmatch, names - self._grind_takes.keys())):
-            self._grind_takes.update(
-                zip(new, self._site.ask(list[bool], "grindTakes", names=new), strict=True)
-            )
-        return {name for name in names if not self._grind_takes.get(name, True)}
+        if new := sorted(names - self._grind_takes.keys()):
+            for name, takes in zip(new, self._site.ask(list[bool], "grindTakes", names=new), strict=True):
+                lemma = self.resolve(name)
+                self._grind_takes[name] = takes and (lemma is None or _has_pattern(lemma))
+        return {name for name in names if not self._grind_takes[name]}
 
     def constant(self, name: str) -> Constant | None:
         return self._constants.get(name)
@@ -78,3 +88,19 @@ class Scope:
 
     def _means(self, written: str, named: Lemma | Constant) -> bool:
         return written not in self._own and (self.resolve(written) or named).name == named.name
+
+
+def _has_pattern(lemma: Lemma) -> bool:
+    """A guess, since Lean takes long to say: it has no variable, or an operation outside every binder."""
+    paths = (lemma.statement.conclusion, *lemma.statement.premises)
+    return not any(STAR in path for path in paths) or any(map(_has_operation, paths))
+
+
+def _has_operation(path: str) -> bool:
+    term, at = Term(path), 0
+    while at < len(term.symbols):
+        name = name_of(term.symbols[at])
+        if name not in _LOGIC and arity(term.symbols[at]):
+            return True
+        at = term.ends[at] if name in ("λ", "∀") else at + 1
+    return False

@@ -1,6 +1,7 @@
 """The built-in generator on real goals."""
 
 import math
+import re
 import threading
 import time
 from functools import partial
@@ -210,3 +211,19 @@ def held_back(go, build, lemmas):
     if threading.current_thread() is not threading.main_thread():
         go.wait()
     return build(lemmas)
+
+
+def test_no_candidate_names_what_does_not_exist(prover, lean_file):
+    text = """def insert (xs : List Nat) := 0 :: xs
+section
+open Nat
+theorem left_one (p q : Prop) (h : p ∧ q) (n : Nat) : p ∧ n ≤ n + 1 := by exact ⟨h.left, le_succ n⟩
+end
+theorem left_two (p q : Prop) (h : p ∧ q) : p := by exact h.left
+theorem left_same (p : Prop) : p ↔ p := by exact .rfl
+theorem left_more (p q : Prop) (h : p → q) : p → q := by intro a; exact h a
+theorem left_three (p q : Prop) (h : p ∨ q) (n : Nat) : insert [n] = [n] := by sorry
+"""
+    found = proposed(prover, lean_file, text)
+    assert not [tactic for tactic in found if re.search(r"h\.left|le_succ n|exact \.rfl|\[insert", tactic)]
+    assert {"exact h a", "intro a"} & found.keys() == {"intro a"} and "grind [_root_.insert]" in found

@@ -6,43 +6,49 @@ open Lean Meta
 
 namespace Prover3D
 
-/-- The constants that a name may stand for. `Nat.foo` is not the field `foo` of `Nat`, but `lemma.mp` is one. -/
-private def meanings (name : Name) : MetaM (List Name) := do
-  (← resolveGlobalName name (enableLog := false)).filterMapM fun (constant, fields) => do
-    if fields.isEmpty then return constant
-    return if (← getConstInfo constant).type.getForallBody.isSort then none else constant
+private def resolve (name : Name) : CoreM (List (Name × List String)) := do
+  let context ← read
+  return ResolveName.resolveGlobalName (← getEnv) context.options context.currNamespace context.openDecls name
 
-/-- Where an identifier is no term: a field, the name of an argument, an option, a case or a constructor's arm. -/
-private def labelAt (stx : Syntax) : Option Nat :=
-  let kind := stx.getKind
-  if kind == ``Parser.Term.proj || kind == ``Parser.Term.pipeProj then some 2
-  else if [``Parser.Term.dotIdent, ``Parser.Term.namedArgument, ``Parser.Tactic.posConfigItem, ``Parser.Tactic.negConfigItem,
-      ``Parser.Tactic.valConfigItem, ``Parser.Tactic.inductionAltLHS, ``Parser.Tactic.case].contains kind then some 1
-  else if kind == ``Parser.Term.structInstLVal || kind == hygieneInfoKind then some 0
-  else none
+/-- `Nat.foo` is not the field `foo` of `Nat`, but `lemma.mp` is a field. -/
+private def isGlobal (name : Name) : CoreM Bool := do
+  (← resolve name).anyM fun (constant, fields) =>
+    pure fields.isEmpty <||> return !(← getConstInfo constant).type.getForallBody.isSort
 
-private partial def identifiers (stx : Syntax) (found : Array Name := #[]) : Array Name :=
-  if stx.isIdent then found.push stx.getId
-  else
-    let label := labelAt stx
-    stx.getArgs.zipIdx.foldl (init := found) fun found (child, index) => if label == some index then found else identifiers child found
+/-- The child that is no term: a field, or the name of an argument, an option, a case or a constructor's arm. -/
+private def labels : NameMap Nat := Std.TreeMap.ofList (cmp := Name.quickCmp) [
+  (hygieneInfoKind, 0), (``Parser.Term.structInstLVal, 0), (``Parser.Term.dotIdent, 1), (``Parser.Term.namedArgument, 1),
+  (``Parser.Tactic.posConfigItem, 1), (``Parser.Tactic.negConfigItem, 1), (``Parser.Tactic.valConfigItem, 1),
+  (``Parser.Tactic.inductionAltLHS, 1), (``Parser.Tactic.case, 1), (``Parser.Term.proj, 2), (``Parser.Term.pipeProj, 2)]
+
+private partial def identifiers (found : Array Name) : Syntax → Array Name
+  | .ident _ _ name _ => found.push name
+  | .node _ kind children =>
+    if children.isEmpty then found
+    else if kind == nullKind then children.foldl identifiers found
+    else ((labels.find? kind).elim children children.eraseIdxIfInBounds).foldl identifiers found
+  | _ => found
 
 /-- The identifiers in a tactic that name no constant. They must be hypotheses, or be bound within it. -/
-def localNames (tactic : Syntax) : MetaM (Array Name) :=
-  (identifiers tactic).toList.eraseDups.toArray.filterM fun name => return (← meanings name).isEmpty
+def localNames (tactic : Syntax) : CoreM (Array Name) :=
+  (identifiers #[] tactic).filterM fun name => return !(← isGlobal name)
 
-/-- Whether `grind` takes the name as a parameter. One that it refuses fails the whole call. -/
-def grindTakes (name : Name) : MetaM Bool := do
-  let constant ← match ← resolveGlobalName name (enableLog := false) with
-    | [(constant, [])] => pure constant
-    | found => return found.length < 2
-  match ← getConstInfo constant with
-  | .defnInfo _ => return !(← isReducible constant)
-  | .thmInfo _ | .axiomInfo _ | .ctorInfo _ =>
-    let priorities ← Grind.getGlobalSymbolPriorities
-    let kinds : List Grind.EMatchTheoremKind := [.eqLhs false, .default false, .eqRhs false, .bwd false, .fwd, .rightLeft, .leftRight]
-    kinds.anyM fun kind => tryCatchRuntimeEx
-      (Grind.mkEMatchTheoremForDecl constant kind priorities (showInfo := false) *> pure true) fun _ => pure false
-  | info => return info.isInductive
+/-- Whether `x.field` could mean something, for an `x` whose type is an application of `type`. -/
+partial def hasField (type field : Name) : MetaM Bool := do
+  let env ← getEnv
+  if !(← resolve (type ++ field)).all (!·.2.isEmpty) then return true
+  if isStructure env type then
+    return (← getStructureResolutionOrder type).any fun parent => env.contains (parent ++ field)
+  let some (.defnInfo info) := env.find? type | return !env.contains type
+  if env.isProjectionFn type then return true
+  lambdaTelescope info.value fun _ body => do
+    if body.isForall then return !body.binderInfo.isExplicit && body.binderInfo != .strictImplicit || env.contains (`Function ++ field)
+    body.getAppFn.constName?.elim (pure true) (hasField · field)
+
+/-- Whether `grind` takes the name as a parameter. It refuses one that is ambiguous, or reducible. -/
+def grindTakes (name : Name) : CoreM Bool := do
+  match ← resolve name with
+  | [(constant, [])] => return !(← isReducible constant)
+  | found => return found.length < 2
 
 end Prover3D

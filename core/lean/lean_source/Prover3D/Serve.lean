@@ -255,10 +255,13 @@ private def answer : String → WorkerM Json
     let texts : Array String ← field "texts"
     atHole (toJson <$> texts.mapM fun text => return (← parseTactics text).isOk)
   | "localNames" => do
-    let (texts, root) : Array String × Root := (← field "texts", (← node 0).root)
+    let texts : Array String ← field "texts"
     atHole <| .arr <$> texts.mapM fun text => do
-      let .ok (tactic, _) ← root.parse text | return .null
+      let .ok tactic ← parseTactics text | return .null
       names <$> localNames tactic
+  | "hasFields" => do
+    let pairs : Array (String × String) ← field "pairs"
+    atHole (toJson <$> pairs.mapM fun (type, name) => hasField type.toName name.toName)
   | "grindTakes" => do
     let texts : Array String ← field "names"
     atHole (toJson <$> texts.mapM (grindTakes ·.toName))
