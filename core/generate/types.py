@@ -31,6 +31,8 @@ class Query(Struct, frozen=True):
     """A few tactics that have closed other goals of this search, the latest first."""
     routine: bool = False
     """Whether the search runs routine candidates early. They are then among the `n`, however they score."""
+    malformed: frozenset[str] = frozenset()
+    """Tactics that have failed in this search for their own wording, and would hardly fare better here."""
 
 
 class Generator(Protocol):

@@ -14,6 +14,7 @@ from prover3d.core.search.graph import Node
 from prover3d.core.transition.types import Predictions, Transition
 
 _CLOSERS = 4
+_MALFORMED = ("invalid `grind` theorem", "invalid pattern", "Invalid field", "Unknown constant")
 
 
 def _family(tactic: str) -> str:
@@ -47,6 +48,7 @@ class Experience:
         self._stalls: Counter[str] = Counter()
         self._finished: set[str] = set()
         self.closers: tuple[str, ...] = ()
+        self.malformed: frozenset[str] = frozenset()
 
     def note(self, tactic: str, outcome: Outcome) -> None:
         if self._latest.get(tactic) != "solved":
@@ -57,6 +59,8 @@ class Experience:
             self._stalls.update(_uses(tactic))
         else:
             self._finished.update(_uses(tactic))
+        if outcome.message.startswith(_MALFORMED):
+            self.malformed |= {tactic}
         if outcome.closes and not tactic.startswith("rename_i"):
             self.closers = tuple(dict.fromkeys([tactic, *self.closers]))[:_CLOSERS]
 

@@ -212,9 +212,11 @@ class Search:
 
     def _query(self, node: Node) -> Query:
         steps = tuple(edge.outcome.tactic for edge in node.lineage())[::-1]
-        theorem, closers = self.site.hole.theorem, self._experience.closers
-        settings = self.settings
-        return Query(node.state, settings.n, settings.seed, theorem, steps, closers, settings.runs_routine)
+        settings, seen = self.settings, self._experience
+        return Query(
+            node.state, settings.n, settings.seed, self.site.hole.theorem, steps, seen.closers,
+            settings.runs_routine, seen.malformed,
+        )  # fmt: skip
 
     def _propose(self, node: Node, limit: float | None) -> Pool | None:
         """None if a slow generator did not answer within `limit`."""

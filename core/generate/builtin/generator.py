@@ -59,4 +59,5 @@ class BuiltinGenerator:
         adapted.propose(goal, steps, fits, scope, sheet)
         variables.propose(goal, unfoldable, related, sheet)
         sheet.mend_grind_calls(scope.refused_by_grind)
-        return sheet.best(query.n, with_routine=query.routine)
+        best = sheet.best(query.n, with_routine=query.routine)
+        return [candidate for candidate in best if candidate.tactic not in query.malformed]
