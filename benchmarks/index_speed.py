@@ -47,11 +47,11 @@ def main() -> None:
                 library.imported = Index.of(islice(copies(library.imported), size))
             preparing, proposing = [], []
             for hole in holes:
-                with file.enter(hole) as site:
+                with file.enter(hole) as runner:
                     began = time.perf_counter()
-                    generator.prepare(site)
+                    generator.prepare(runner)
                     ready = time.perf_counter()
-                    generator.propose(Query(site.roots[0], Settings().n))
+                    generator.propose(Query(runner.roots[0], Settings().n))
                     preparing.append(1000 * (ready - began))
                     proposing.append(1000 * (time.perf_counter() - ready))
             median, slow = statistics.median(proposing), statistics.quantiles(proposing, n=20)[-1]

@@ -33,7 +33,7 @@ SOURCES = {
 PARTS = {
     "Nothing, as a control": ("", SEARCH + "search.Search.cancel", None),
     "Revised predictions": ("", SEARCH + "experience.Experience.revise", None),
-    "Short limits first": ("", SEARCH + "glances.Glances.limit", float("inf")),
+    "Short limits first": ("", SEARCH + "slices.TimeSlices.limit", float("inf")),
     "Routine tactics": ("", SEARCH + "routine.Routine.due", None),
     "The sweep": ("", SEARCH + "frontier.sweeps", False),
 }

@@ -46,15 +46,15 @@ def main() -> None:
             elif file is None or str(file.path) != problem.file:
                 file = prover.open(problem.file)
             seconds = {}
-            with file.enter(problem.hole or file.holes()[-1]) as site:
-                if indexed != (indexed := site.header()):
-                    list(site.run(site.roots[0], ["exact?"], lambda: _INDEX_SECONDS, trusted=True))
+            with file.enter(problem.hole or file.holes()[-1]) as runner:
+                if indexed != (indexed := runner.header()):
+                    list(runner.run(runner.roots[0], ["exact?"], lambda: _INDEX_SECONDS, trusted=True))
                 for peer in PEERS:
-                    (outcome,) = site.run(site.roots[0], [peer], lambda: limit, trusted=True)
+                    (outcome,) = runner.run(runner.roots[0], [peer], lambda: limit, trusted=True)
                     # The bare tactic is what a user would run, so it counts even if its suggestion fails.
                     suggested = outcome.closes or (outcome.status == "error" and "?" in peer)
                     texts = dict.fromkeys([outcome.tactic, peer]) if suggested else ()
-                    if any(site.check([text], limit).status == "proved" for text in texts):
+                    if any(runner.check([text], limit).status == "proved" for text in texts):
                         seconds[peer] = round(outcome.seconds, 4)
             rows.append(Row(number, problem.theorem, seconds))
             out.write(msgspec.json.encode(rows[-1]) + b"\n")

@@ -44,8 +44,8 @@ def main() -> None:
         file = prover.open(Path(folder, "Soak.lean"), THEOREM)
         (hole,) = file.holes()
         for start in range(0, options.tactics, ROUND):
-            with file.enter(hole) as site:
-                (split,) = site.run(site.roots[0], ["constructor"], lambda: 60)
+            with file.enter(hole) as runner:
+                (split,) = runner.run(runner.roots[0], ["constructor"], lambda: 60)
                 for done in range(start, start + ROUND, BATCH):
                     forms = rng.choices(list(OUTCOMES), k=BATCH)
                     tactics = [form.format(i=rng.randrange(1 << 20)) for form in forms]
@@ -53,17 +53,17 @@ def main() -> None:
                     kill = threading.Timer(rng.random() / 50, os.kill, [file.lean.worker.pid, signal.SIGKILL])
                     if done in doomed:
                         kill.start()
-                    outcomes = list(site.run(rng.choice(split.states), tactics, lambda: 60))
+                    outcomes = list(runner.run(rng.choice(split.states), tactics, lambda: 60))
                     wrong += [each.status for each in outcomes] != [OUTCOMES[form] for form in forms]
                     if done in doomed:
                         kill.join()
-                        site.shape(split.states[0])
+                        runner.shape(split.states[0])
                     # Lean's memory starts afresh at each kill, so each tenth is judged by its peak.
-                    memory = psutil.Process().memory_info().rss + site.memory()
+                    memory = psutil.Process().memory_info().rss + runner.memory()
                     if done < options.tactics // 10 or done >= options.tactics * 9 // 10:
                         late = done >= options.tactics // 10
                         peaks[late] = max(peaks[late], memory)
-                restarts += len(site.restarts)
+                restarts += len(runner.restarts)
     first, last = (peak / 2**20 for peak in peaks)
     print(f"{options.tactics} tactics and {restarts} restarts in {time.perf_counter() - began:.0f} s")
     print(f"Batches with a lost or wrong outcome: {wrong}")

@@ -16,7 +16,7 @@ from statistics import median
 from timing import COMMAND, easy_file, timed
 
 from prover3d.core import Prover, Settings
-from prover3d.core.lean.toolchain import Toolchain, find_toolchain
+from prover3d.core.toolchain.find import Toolchain, find_toolchain
 
 HARD = "example (xs ys : List Nat) (h : xs.length ≤ ys.length) : (xs.zip ys).map Prod.snd = ys := by sorry\n"
 MIX = [
@@ -38,9 +38,9 @@ def tactics_a_second(
 ) -> tuple[float, float]:
     with Prover(Settings(filter="topk")) as prover:
         file = prover.open(folder / "Mix.lean", HARD)
-        with file.enter(file.holes()[0]) as site:
+        with file.enter(file.holes()[0]) as runner:
             began = time.perf_counter()
-            count = sum(len(list(site.run(site.roots[0], MIX, lambda: 10))) for _ in range(rounds))
+            count = sum(len(list(runner.run(runner.roots[0], MIX, lambda: 10))) for _ in range(rounds))
             ours = count / (time.perf_counter() - began)
     env = {**toolchain.env, "LEAN_SYSROOT": str(toolchain.prefix)}
     with subprocess.Popen([repl], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=env) as peer:

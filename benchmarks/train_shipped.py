@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from prover3d.core.lean.toolchain import find_toolchain
+from prover3d.core.toolchain.find import find_toolchain
 
 # Of these modules, those that `grind`'s own theory does not build on are given it as an extra import.
 # The early rounds use only the first list.

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from prover3d.core.edit.draft import Draft
 from prover3d.core.lean.document import LeanFile
-from prover3d.core.lean.draft import Draft
 from prover3d.core.lean.types import Hole, PassedOver
 from prover3d.core.prover import Prover
 from prover3d.core.search.events import Event, Result

@@ -11,8 +11,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from prover3d.core.errors import Prover3DError
-from prover3d.core.lean.lake import find_project
 from prover3d.core.paths import config_dir
+from prover3d.core.toolchain.lake import find_project
 
 FilterName = Literal["dpp", "quality", "topk", "random", "none"]
 Count = Annotated[int, Meta(ge=1)]
@@ -42,6 +42,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     """A budget counted in tactics. With it, single tactics are limited by heartbeats, so that runs repeat."""
     tactic_time: Seconds = 5.0
     max_depth: Count = 24
+    workers: Annotated[int, Meta(ge=1, le=256)] = 1
+    """The cores that one search may use."""
     seed: Annotated[int, Meta(ge=0)] = 0
     explore: bool = False
     """Go on after a proof until the budget is spent, so that the record teaches a model more."""

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from prover3d.core.edit.writing import diff, write_proofs
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.gpu import gpu_status
 from prover3d.core.lean.types import Document, Hole
-from prover3d.core.lean.writing import diff, write_proofs
 from prover3d.core.prover import Prover
 from prover3d.core.search.events import Event, Ran
 from prover3d.core.settings import Settings
@@ -62,7 +62,7 @@ class Workbench:
 
     def lean_memory(self) -> int | None:
         """Any thread may call this."""
-        return search.site.memory() if (search := self._search) else None
+        return search.runner.memory() if (search := self._search) else None
 
     def cancel(self) -> None:
         """Any thread may call this."""
@@ -168,9 +168,9 @@ class Workbench:
             assert search.verdict
             verdict = search.verdict  # The search has tidied it, and Lean has checked it.
         else:
-            verdict = search.site.check(scripts, _CHECK_SECONDS)
+            verdict = search.runner.check(scripts, _CHECK_SECONDS)
         self._send(
-            protocol.Reviewed(scripts, verdict, diff(self._document, {search.site.hole: verdict.proof}))
+            protocol.Reviewed(scripts, verdict, diff(self._document, {search.runner.hole: verdict.proof}))
         )
 
     # Between attempts
@@ -237,8 +237,8 @@ class Workbench:
 
     def _find_again(self, document: Document, holes: list[Hole], old: Hole, goals: Place) -> Hole:
         for hole in likely_places(old, holes):
-            with suppress(LoadError), document.enter(hole) as site:
-                if place(hole, [root.text for root in site.roots]) == goals:
+            with suppress(LoadError), document.enter(hole) as runner:
+                if place(hole, [root.text for root in runner.roots]) == goals:
                     return hole
         if record := self.journal.earlier.get(goals):
             self._send(Notice(f"The file no longer has that attempt's goal. It stays in {record}", "warning"))
@@ -254,7 +254,7 @@ class Workbench:
         self._search = search = self._attempt.enter_context(
             self._prover.search(self._document, hole, self._emit)
         )
-        self._at = hole, place(hole, [root.text for root in search.site.roots])
+        self._at = hole, place(hole, [root.text for root in search.runner.roots])
         if search.settings != self._settings:
             search.configure(self._settings)
         try:

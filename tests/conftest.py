@@ -64,7 +64,7 @@ class Listed:
         self.prover = Prover(Settings(**{"filter": "topk", "time": 20} | settings), generator=self)
         self.offer(["done"])
 
-    def prepare(self, site):
+    def prepare(self, runner):
         pass
 
     def propose(self, query):

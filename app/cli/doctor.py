@@ -47,7 +47,7 @@ def doctor(
 def _examine_lean(file: Path, settings: Settings, facts: dict[str, Any]) -> None:
     """Adds to `facts` as it goes, so that what was learnt before an error is still shown."""
     from prover3d.core.lean.document import Lean, LeanFile
-    from prover3d.core.lean.toolchain import FileSetup, file_setup, find_toolchain
+    from prover3d.core.toolchain.find import FileSetup, file_setup, find_toolchain
 
     toolchain = find_toolchain(file, settings.lean, notice)
     facts |= {"lean": str(toolchain.lean), "lean_version": toolchain.version}

@@ -9,10 +9,10 @@ from typing import Self
 
 from prover3d.app.cli.console import notice
 from prover3d.app.text import count
+from prover3d.core.edit.writing import write_those_that_fit
 from prover3d.core.lean.document import LeanFile
 from prover3d.core.lean.source import fill
 from prover3d.core.lean.types import Hole
-from prover3d.core.lean.writing import write_those_that_fit
 from prover3d.core.paths import data_dir
 
 

@@ -115,7 +115,7 @@ def _prove_file(task: _Task, written: set[Path | None], write: bool, conditional
     """Whether no `sorry` that was asked for is left. `written` gathers the projects written to."""
     from prover3d.app.cli.keeper import Keeper
     from prover3d.core.filling import prove_in_order
-    from prover3d.core.lean.toolchain import build_imports
+    from prover3d.core.toolchain.find import build_imports
 
     if task.file.toolchain.root in written - {None}:
         # Its imports were up to date a moment ago, so all that Lake builds is due to our proofs.
@@ -136,7 +136,7 @@ def _prove_file(task: _Task, written: set[Path | None], write: bool, conditional
 def _show(file: LeanFile, hole: Hole, result: Result, json: bool) -> None:
     from rich.console import Console
 
-    from prover3d.core.lean.writing import diff
+    from prover3d.core.edit.writing import diff
 
     if json:
         print(msgspec.json.encode(result).decode(), file=sys.__stdout__, flush=True)

@@ -14,7 +14,7 @@ from prover3d.core.generate.prompts import Completion, candidates, choose_format
 from prover3d.core.generate.retriever import Retriever
 from prover3d.core.generate.types import Candidate, Query
 from prover3d.core.hub import Checkpoint, context_length
-from prover3d.core.lean.types import Site
+from prover3d.core.lean.types import TacticRunner
 from prover3d.core.settings import Settings
 
 _MARGIN = 8  # Tokens can merge otherwise where the parts of a prompt meet.
@@ -61,9 +61,9 @@ class HfGenerator:
             text = tokenizer.apply_chat_template(turn, add_generation_prompt=True, tokenize=False)
         return list(tokenizer.encode(text, add_special_tokens=not chat, verbose=False))
 
-    def prepare(self, site: Site) -> None:
+    def prepare(self, runner: TacticRunner) -> None:
         if self._retriever:
-            self._retriever.prepare(site)
+            self._retriever.prepare(runner)
 
     def propose(self, query: Query) -> Sequence[Candidate]:
         limits = Limits(self._stops, self._max_tokens, time.monotonic() + self._seconds)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.types import Candidate, Query
-from prover3d.core.lean.types import Site
+from prover3d.core.lean.types import TacticRunner
 
 MAX_TACTICS = 4096
 _MAX_CHARACTERS = 4_000_000
@@ -36,7 +36,7 @@ class ListGenerator:
             for rank, (number, tactic) in enumerate(tactics, 1)
         ]
 
-    def prepare(self, site: Site) -> None:
+    def prepare(self, runner: TacticRunner) -> None:
         """The list is the same at every hole."""
 
     def propose(self, query: Query) -> list[Candidate]:

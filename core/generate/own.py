@@ -10,7 +10,7 @@ from typing import cast
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.pool import gather
 from prover3d.core.generate.types import Candidate, Generator, Query
-from prover3d.core.lean.types import Site
+from prover3d.core.lean.types import TacticRunner
 
 
 def own_class(spec: str) -> type[Generator]:
@@ -31,9 +31,9 @@ class OwnGenerator:
             self._generator = own_class(spec)()
             self.slow = self._generator.slow
 
-    def prepare(self, site: Site) -> None:
+    def prepare(self, runner: TacticRunner) -> None:
         with _blaming(self._spec):
-            self._generator.prepare(site)
+            self._generator.prepare(runner)
 
     def propose(self, query: Query) -> list[Candidate]:
         with _blaming(self._spec):

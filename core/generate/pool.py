@@ -12,7 +12,7 @@ import numpy as np
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.listed import ListGenerator
 from prover3d.core.generate.types import Candidate, Generator, Query
-from prover3d.core.lean.types import Site
+from prover3d.core.lean.types import TacticRunner
 
 _FENCED = re.compile(r"\s*```(?:lean4?)?(.*?)(?:```.*)?", re.DOTALL)
 
@@ -38,11 +38,11 @@ class GeneratorPool:
         self._pending: dict[str, Future[list[list[Candidate]]]] = {}
         self.slow = bool(self._slow)
 
-    def prepare(self, site: Site) -> None:
+    def prepare(self, runner: TacticRunner) -> None:
         wait([future for future in self._pending.values() if not future.cancel()])
         self._pending.clear()
         for generator in self._fast + self._slow:
-            generator.prepare(site)
+            generator.prepare(runner)
 
     def prefetch(self, query: Query) -> None:
         if self.slow and query.state.key not in self._pending:

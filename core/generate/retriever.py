@@ -14,7 +14,7 @@ from torch.nn.functional import normalize
 from prover3d.core.devices import Batches, choose_device, inference_dtype, moved
 from prover3d.core.generate.prompts import byte_length
 from prover3d.core.hub import Checkpoint, context_length
-from prover3d.core.lean.types import Site
+from prover3d.core.lean.types import TacticRunner
 from prover3d.core.paths import cache_dir
 from prover3d.core.settings import Settings
 from prover3d.core.transition.printed import shorten
@@ -75,8 +75,8 @@ class Retriever:
         ).last_hidden_state
         return normalize((states.float() * inputs.attention_mask[..., None]).sum(dim=1)).half()
 
-    def prepare(self, site: Site) -> None:
-        self._scope = [f"theorem <a>{name}</a> : {statement}" for name, statement in site.statements()]
+    def prepare(self, runner: TacticRunner) -> None:
+        self._scope = [f"theorem <a>{name}</a> : {statement}" for name, statement in runner.statements()]
         keys = list(map(_key, self._scope))
         unseen = {text for text, key in zip(self._scope, keys, strict=True) if key not in self._row}
         missing = sorted(unseen, key=lambda text: (byte_length(text), text))  # Like lengths pad least.

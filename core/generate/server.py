@@ -14,7 +14,7 @@ from prover3d.core.errors import Prover3DError
 from prover3d.core.extras import needs_extra
 from prover3d.core.generate.prompts import Completion, candidates, choose_format, render
 from prover3d.core.generate.types import Candidate, Query
-from prover3d.core.lean.types import Site
+from prover3d.core.lean.types import TacticRunner
 from prover3d.core.settings import Settings
 
 KEY = "PROVER3D_API_KEY"
@@ -127,9 +127,9 @@ class ServerGenerator:
             )
         return names[0]
 
-    def prepare(self, site: Site) -> None:
+    def prepare(self, runner: TacticRunner) -> None:
         if self._retriever:
-            self._retriever.prepare(site)
+            self._retriever.prepare(runner)
 
     def propose(self, query: Query) -> Sequence[Candidate]:
         form, deadline = self._format, time.monotonic() + self._seconds

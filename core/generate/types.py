@@ -5,7 +5,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from prover3d.core.lean.types import Site, State
+from prover3d.core.lean.types import State, TacticRunner
 
 ROUTINE = "routine"
 """The trait of a candidate that a person would try first. The search keeps it from the transition model."""
@@ -40,7 +40,7 @@ class Generator(Protocol):
     def slow(self) -> bool:
         """Whether to call `propose` on another thread, for the next goal, while Lean works on this one."""
 
-    def prepare(self, site: Site) -> None:
+    def prepare(self, runner: TacticRunner) -> None:
         """Get ready for a new hole. This is off the search's clock, so it must not search."""
 
     def propose(self, query: Query) -> Sequence[Candidate]:

@@ -1,1 +1,1 @@
-"""Finding Lean, running it, and reading and writing its files."""
+"""The Lean worker: its protocol, running tactics, and the check of a proof."""

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from prover3d.core.errors import LoadError
-from prover3d.core.lean.build import worker_library
-from prover3d.core.lean.imports import Imports
-from prover3d.core.lean.lake import ModuleSetup
-from prover3d.core.lean.protocol import Command, Complaint, Declared, HoleRow, TheoremRow, Unfinished
-from prover3d.core.lean.site import LeanSite
+from prover3d.core.lean.protocol import Command, Declared, Diagnostic, HoleRow, TheoremRow, Unfinished
+from prover3d.core.lean.runner import LeanRunner
 from prover3d.core.lean.source import MAX_FILE_BYTES, Positions, read_source
-from prover3d.core.lean.toolchain import FileSetup, Toolchain, file_setup, find_toolchain
 from prover3d.core.lean.types import Hole, HoleKind, PassedOver
 from prover3d.core.lean.worker import Worker, WorkerDied
 from prover3d.core.settings import Settings
+from prover3d.core.toolchain.build import worker_library
+from prover3d.core.toolchain.find import FileSetup, Toolchain, file_setup, find_toolchain
+from prover3d.core.toolchain.imports import Imports
+from prover3d.core.toolchain.lake import ModuleSetup
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ class Lean:
         self.settings = settings
         self.notify = notify or (lambda _: None)
         self.worker: Worker | None = None
-        self.site: LeanSite | None = None
+        self.runner: LeanRunner | None = None
         """The hole at which the worker stands."""
         self._announce = notify
         self._serves: object = None
@@ -82,7 +82,7 @@ class Lean:
             self.worker.close()
 
     def _open(self, worker: Worker, file: "LeanFile") -> bool:
-        self._loaded = self.site = None
+        self._loaded = self.runner = None
         setup = file.setup
         try:
             opened = worker.ask(
@@ -183,17 +183,17 @@ class LeanFile:
         rows = self._ask(list[TheoremRow], "outline")
         return [self._hole(row.start, row.stop, row.name, "hidden") for row in rows]
 
-    def errors(self) -> list[list[Complaint]]:
+    def errors(self) -> list[list[Diagnostic]]:
         """The errors of each command in the whole file."""
-        commands = self._ask(list[list[Complaint]], "complaints")
-        return [[complaint for complaint in command if complaint.is_error] for command in commands]
+        commands = self._ask(list[list[Diagnostic]], "diagnostics")
+        return [[diagnostic for diagnostic in command if diagnostic.is_error] for command in commands]
 
     @contextmanager
-    def enter(self, hole: Hole) -> Iterator[LeanSite]:
+    def enter(self, hole: Hole) -> Iterator[LeanRunner]:
         if hole.kind == "data":
             raise LoadError("This `sorry` stands for data, not for a proof, so it is left alone.")
         self.lean.notice_rebuild()
-        yield LeanSite(self, hole)
+        yield LeanRunner(self, hole)
 
     def _hole(
         self, start: int, stop: int, theorem: str | None, kind: HoleKind, command: int | None = None

@@ -72,15 +72,15 @@ class DojoDocument:
         return [self._hole]
 
     @contextmanager
-    def enter(self, hole: Hole) -> Iterator["DojoSite"]:
-        site = DojoSite(self._library, self._theorem, hole)
+    def enter(self, hole: Hole) -> Iterator["DojoRunner"]:
+        runner = DojoRunner(self._library, self._theorem, hole)
         try:
-            yield site
+            yield runner
         finally:
-            site.close()
+            runner.close()
 
 
-class DojoSite:
+class DojoRunner:
     def __init__(self, library: Any, theorem: Any, hole: Hole) -> None:
         self.hole = hole
         self.untaken = ()
@@ -103,7 +103,7 @@ class DojoSite:
         limit: Callable[[], float],
         *,
         trusted: bool = False,
-        glance: float = math.inf,
+        time_slice: float = math.inf,
     ) -> Iterator[Outcome]:
         for tactic in tactics:
             if not trusted and _RUNS_CODE.search(tactic):

@@ -53,7 +53,7 @@ class TheoremRow(Row, frozen=True):
     stop: int
 
 
-class Complaint(Row, frozen=True):
+class Diagnostic(Row, frozen=True):
     offset: int
     is_error: bool
     text: str
@@ -100,7 +100,7 @@ class Root(Row, frozen=True):
 
 class Entered(Row, frozen=True):
     roots: list[Root]
-    complaints: list[Complaint]
+    diagnostics: list[Diagnostic]
     start: int
     stop: int
     commands_before: int
@@ -128,7 +128,7 @@ class Audit(Row, frozen=True):
 
 class CheckRow(Row, frozen=True):
     stop: int
-    complaints: list[Complaint]
+    diagnostics: list[Diagnostic]
     reports: list[Audit | None]
     """None each time that Lean entered the script, an audit each time that it reached its end."""
     excuses_recursion: bool

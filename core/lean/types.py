@@ -96,7 +96,7 @@ class Restart(Struct, frozen=True):
     seconds: float
 
 
-class Site(Protocol):
+class TacticRunner(Protocol):
     """Lean, standing at one hole."""
 
     @property
@@ -121,12 +121,12 @@ class Site(Protocol):
         limit: Callable[[], float],
         *,
         trusted: bool = False,
-        glance: float = math.inf,
+        time_slice: float = math.inf,
     ) -> Iterator[Outcome]:
         """Run the tactics in order, each on `state`, each for at most `limit()` seconds.
 
         It ends early after a tactic that `closes` the state. A person's tactics are
-        `trusted`: they may run code. After `glance` seconds a tactic is stopped if that costs no restart.
+        `trusted`: they may run code. After `time_slice` seconds a tactic is stopped if that costs no restart.
         """
 
     def check(self, scripts: Sequence[str], limit: float) -> Verdict:
@@ -164,5 +164,5 @@ class Document(Protocol):
     def theorems(self) -> list[Hole]:
         """Every theorem that is proved with `by`, as a hidden hole."""
 
-    def enter(self, hole: Hole) -> AbstractContextManager[Site]:
-        """Stand at a hole. One site is open at a time."""
+    def enter(self, hole: Hole) -> AbstractContextManager[TacticRunner]:
+        """Stand at a hole. One runner is open at a time."""

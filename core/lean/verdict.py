@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from prover3d.core.lean.protocol import CheckRow, Complaint, Declared, Entered
+from prover3d.core.lean.protocol import CheckRow, Declared, Diagnostic, Entered
 from prover3d.core.lean.types import Verdict
 
 
-def gist(complaint: Complaint) -> str:
+def gist(diagnostic: Diagnostic) -> str:
     """What stays the same of a message when the text around it moves."""
-    return re.sub(r"\d+", "", _first_line(complaint))
+    return re.sub(r"\d+", "", _first_line(diagnostic))
 
 
 def change(old: Declared, new: Declared) -> str | None:
@@ -28,17 +28,17 @@ def judge(report: CheckRow, baseline: Entered, start: int, proof: str) -> Verdic
     written = proof.encode()
     shift = len(written) - len("sorry")
 
-    def line(complaint: Complaint) -> int | None:
-        inside = start <= complaint.offset < start + len(written)
-        return written.count(b"\n", 0, complaint.offset - start) - proof.startswith("\n") if inside else None
+    def line(diagnostic: Diagnostic) -> int | None:
+        inside = start <= diagnostic.offset < start + len(written)
+        return written.count(b"\n", 0, diagnostic.offset - start) - proof.startswith("\n") if inside else None
 
     old = Counter(
         (error.offset + shift * (error.offset > start), gist(error))
-        for error in baseline.complaints
+        for error in baseline.diagnostics
         if error.is_error
     )
     had_errors = bool(old)
-    for error in report.complaints:
+    for error in report.diagnostics:
         if error.is_error:
             old[error.offset, gist(error)] -= 1
             if old[error.offset, gist(error)] < 0:
@@ -59,8 +59,8 @@ def judge(report: CheckRow, baseline: Entered, start: int, proof: str) -> Verdic
         return Verdict("rejected", proof, f"The script would change {changed}.")
 
     declared = report.declared
-    errors = [error for error in report.complaints if error.is_error and error.offset >= baseline.start]
-    warnings = [warning for warning in report.complaints if line(warning) is not None]
+    errors = [error for error in report.diagnostics if error.is_error and error.offset >= baseline.start]
+    warnings = [warning for warning in report.diagnostics if line(warning) is not None]
     rests_on = _distinct(name for audit in audits for name in audit.rests_on)
     others = _distinct(name for name in declared.rests_on if _plain(name) not in rests_on)
     theorem_proved = bool(declared.fingerprints) and not (rests_on or others or errors)
@@ -97,5 +97,5 @@ def _distinct(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(_plain, names)))
 
 
-def _first_line(complaint: Complaint) -> str:
-    return complaint.text.partition("\n")[0]
+def _first_line(diagnostic: Diagnostic) -> str:
+    return diagnostic.text.partition("\n")[0]

@@ -15,9 +15,9 @@ import msgspec
 import psutil
 
 from prover3d.core.errors import LoadError, Prover3DError
-from prover3d.core.lean.build import SOURCE
 from prover3d.core.lean.protocol import Line
-from prover3d.core.lean.toolchain import Toolchain
+from prover3d.core.toolchain.build import SOURCE
+from prover3d.core.toolchain.find import Toolchain
 
 T = TypeVar("T")
 
@@ -95,10 +95,10 @@ class Worker:
             self.close()
             raise
 
-    def receive(self, limit: float, job: int | None = None, glance: float = math.inf) -> Line:
-        """The next line. `glance` or `limit` cancels `job` (or every job). Past `limit`, Lean is killed."""
+    def receive(self, limit: float, job: int | None = None, time_slice: float = math.inf) -> Line:
+        """The next line. `time_slice` or `limit` cancels `job` (or every job). Past `limit`, Lean is killed."""
         try:
-            line = msgspec.json.decode(self._read_line(limit, job, glance), type=Line)
+            line = msgspec.json.decode(self._read_line(limit, job, time_slice), type=Line)
         except BaseException:
             # An interrupted exchange leaves the pipe out of step.
             self.close()
@@ -140,8 +140,8 @@ class Worker:
         with contextlib.suppress(OSError, ValueError):
             self._control.write(b"%d\n" % job)
 
-    def _read_line(self, limit: float, job: int | None, glance: float) -> bytes:
-        deadline, stop = time.monotonic() + limit, time.monotonic() + min(glance, limit)
+    def _read_line(self, limit: float, job: int | None, time_slice: float) -> bytes:
+        deadline, stop = time.monotonic() + limit, time.monotonic() + min(time_slice, limit)
         asked = False
         searched = 0
         while (end := self._buffer.find(b"\n", searched)) < 0:

@@ -4,26 +4,26 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from prover3d.core.lean.types import Site
+from prover3d.core.lean.types import TacticRunner
 from prover3d.core.lean.worker import GRACE
-from prover3d.core.search.glances import FIRST_GLANCE
+from prover3d.core.search.slices import FIRST_SLICE
 from prover3d.core.settings import Settings
 
 MAX_RESTARTS = 10
 
 
 class Budget:
-    def __init__(self, site: Site, settings: Settings) -> None:
+    def __init__(self, runner: TacticRunner, settings: Settings) -> None:
         self.settings = settings
         self.tactics = self.candidates = 0
         self.seconds = dict.fromkeys(("generate", "filter", "tactic", "check"), 0.0)
-        self._site = site
+        self._runner = runner
         self._worked = 0.0
         self._since: float | None = None
 
     @property
     def restart_seconds(self) -> float:
-        return sum(restart.seconds for restart in self._site.restarts)
+        return sum(restart.seconds for restart in self._runner.restarts)
 
     @property
     def elapsed(self) -> float:
@@ -43,11 +43,11 @@ class Budget:
         finally:
             self._worked, self._since = self._worked + time.monotonic() - start, None
 
-    def tactic_limit(self, glance: float, *, others_wait: bool) -> float:
+    def tactic_limit(self, time_slice: float, *, others_wait: bool) -> float:
         """One that does not heed its first short limit must still leave the others half of the time."""
         left = self.remaining
-        if glance == FIRST_GLANCE and others_wait:
-            left = min(left, max(glance, left / 2 - GRACE))
+        if time_slice == FIRST_SLICE and others_wait:
+            left = min(left, max(time_slice, left / 2 - GRACE))
         return min(self.settings.tactic_time, left)
 
     def spent(self) -> str | None:
@@ -56,6 +56,6 @@ class Budget:
             return f"out of time after {self.settings.time:g} s; --time gives more"
         if self.settings.max_tactics and self.tactics >= self.settings.max_tactics:
             return f"ran {self.settings.max_tactics} tactics; --max-tactics allows more"
-        if len(self._site.restarts) >= MAX_RESTARTS:
-            return f"Lean had to be restarted {MAX_RESTARTS} times. {self._site.restarts[-1].reason}"
+        if len(self._runner.restarts) >= MAX_RESTARTS:
+            return f"Lean had to be restarted {MAX_RESTARTS} times. {self._runner.restarts[-1].reason}"
         return None

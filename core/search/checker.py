@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from prover3d.core.lean.types import Site, Verdict
+from prover3d.core.lean.types import TacticRunner, Verdict
 from prover3d.core.search.conclude import conclude
 from prover3d.core.search.graph import Graph, Node
 
 
 class Checker:
-    def __init__(self, site: Site, graph: Graph, roots: Sequence[Node]) -> None:
-        self._site, self._graph, self._roots = site, graph, roots
+    def __init__(self, runner: TacticRunner, graph: Graph, roots: Sequence[Node]) -> None:
+        self._runner, self._graph, self._roots = runner, graph, roots
         self._judged: object = None
         self.best: Verdict | None = None
         """Never a rejection."""
@@ -28,7 +28,7 @@ class Checker:
 
     def check(self, limit: float) -> Verdict:
         """Unless the verdict is a clean proof, the step at fault is given up, to make way for another."""
-        verdict, steps, suspect = conclude(self._site, self._roots, limit)
+        verdict, steps, suspect = conclude(self._runner, self._roots, limit)
         if verdict.status == "rejected":
             self.refusal = verdict
         elif not self.best or _rank(verdict) < _rank(self.best):

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from prover3d.core.lean.types import Site, Verdict
+from prover3d.core.lean.types import TacticRunner, Verdict
 from prover3d.core.search.graph import Edge, Node
 from prover3d.core.search.polish import Polisher, Proof, proof_of
 from prover3d.core.search.script import lines, render
@@ -11,16 +11,18 @@ from prover3d.core.search.script import lines, render
 _POLISH_SECONDS = 3.0
 
 
-def conclude(site: Site, roots: Sequence[Node], limit: float) -> tuple[Verdict, int, Edge]:
+def conclude(runner: TacticRunner, roots: Sequence[Node], limit: float) -> tuple[Verdict, int, Edge]:
     """The best verdict in `limit` seconds, its number of steps, and the edge to give up for a better."""
     found = [proof_of(root) for root in roots]
     # The check runs every step again, so a slow proof that was found at the last moment needs that time too.
     again = sum(step.outcome.seconds for proof in found for step in proof.walk() if step.outcome)
     deadline = time.monotonic() + limit + 2 * again
-    polisher = Polisher(site, min(limit / 2, _POLISH_SECONDS))
+    polisher = Polisher(runner, min(limit / 2, _POLISH_SECONDS))
 
     def check(proofs: list[Proof]) -> tuple[Verdict, list[Proof]]:
-        return site.check([render(proof) for proof in proofs], max(0.1, deadline - time.monotonic())), proofs
+        return runner.check(
+            [render(proof) for proof in proofs], max(0.1, deadline - time.monotonic())
+        ), proofs
 
     verdict, proofs = check([polisher.polish(proof) for proof in found])
     if verdict.status == "rejected" and verdict.finished and proofs != found:

@@ -87,7 +87,10 @@ class Predicted(Struct, frozen=True):
 
 
 class Proposed(_Event, frozen=True):
-    """A node's candidates, likeliest first. It comes again, with the same ones, if predictions come later."""
+    """A node's candidates, likeliest first.
+
+    It comes again if predictions come later, or if a slow rule adds candidates. Those follow the others.
+    """
 
     node: int
     candidates: tuple[Candidate, ...]
@@ -120,10 +123,26 @@ class Drawn(_Event, frozen=True):
 
 
 class Running(_Event, frozen=True):
-    """Lean starts on these, in order. It leaves the rest once one solves the goal."""
+    """A worker starts on these, in order. It leaves the rest once one solves the goal."""
 
     node: int
     tactics: tuple[str, ...]
+    worker: int = 0
+    """Workers count from 0, up to `Settings.workers`."""
+
+
+class Deriving(_Event, frozen=True):
+    """A worker starts on a slow rule. If that finds candidates, `Proposed` comes again."""
+
+    node: int
+    rule: str
+    worker: int
+
+
+class Idle(_Event, frozen=True):
+    """A worker has ended what `Running` or `Deriving` gave it. Records of version 0.1.0 have none."""
+
+    worker: int
 
 
 class Ran(_Event, frozen=True):
@@ -140,6 +159,7 @@ class Ran(_Event, frozen=True):
     message: str
     rests_on: tuple[str, ...]
     by_hand: bool
+    worker: int = 0
 
 
 class NodeChanged(_Event, frozen=True):
@@ -175,6 +195,8 @@ Event = (
     | Revised
     | Drawn
     | Running
+    | Deriving
+    | Idle
     | Ran
     | NodeChanged
     | Checked

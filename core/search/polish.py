@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from prover3d.core.lean.types import Outcome, Site, State
+from prover3d.core.lean.types import Outcome, State, TacticRunner
 from prover3d.core.search.graph import Node
 from prover3d.core.search.script import RENAMING, Step
 
@@ -39,8 +39,8 @@ def proof_of(node: Node) -> Proof:
 class Polisher:
     """Every change is run in Lean before it is kept. Out of time, it keeps what it has."""
 
-    def __init__(self, site: Site, seconds: float) -> None:
-        self._site = site
+    def __init__(self, runner: TacticRunner, seconds: float) -> None:
+        self._runner = runner
         self._deadline = time.monotonic() + seconds
 
     def polish(self, proof: Proof) -> Proof:
@@ -72,7 +72,7 @@ class Polisher:
         limit = min(self._deadline - time.monotonic(), 0.2 + 3 * proof.outcome.seconds)
         if limit <= 0:
             return None
-        (outcome,) = self._site.run(state, [proof.tactic], lambda: limit)
+        (outcome,) = self._runner.run(state, [proof.tactic], lambda: limit)
         no_worse = (
             set(outcome.rests_on) <= set(proof.outcome.rests_on)
             and outcome.recursive <= proof.outcome.recursive

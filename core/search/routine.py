@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from prover3d.core.generate.types import ROUTINE, Candidate
 from prover3d.core.lean.types import Outcome
-from prover3d.core.search.glances import FIRST_GLANCE, TYPICAL_SECONDS, Glances
 from prover3d.core.search.graph import Node
+from prover3d.core.search.slices import FIRST_SLICE, TYPICAL_SECONDS, TimeSlices
 from prover3d.core.select.filters import log_rate
 
 SHARE = 0.4
@@ -30,21 +30,21 @@ def split_routine(candidates: Sequence[Candidate]) -> tuple[list[Candidate], tup
 
 
 class Routine:
-    def __init__(self, glances: Glances) -> None:
-        self._glances = glances
+    def __init__(self, slices: TimeSlices) -> None:
+        self._slices = slices
         self._credit = _HEAD_START
         self._waiting: dict[Node, float] = {}
         """The goals with routine tactics left, each with the shortest limit among those."""
 
     def update(self, node: Node) -> None:
         if untried := self.untried(node):
-            self._waiting[node] = min(self._glances.limit(node, [index]) for index in untried)
+            self._waiting[node] = min(self._slices.limit(node, [index]) for index in untried)
         else:
             self._waiting.pop(node, None)
 
-    def note(self, outcome: Outcome, glance: float, *, on_credit: bool, timed: bool) -> None:
+    def note(self, outcome: Outcome, time_slice: float, *, on_credit: bool, timed: bool) -> None:
         """A budget counted in tactics is not `timed`: it must repeat, so no clock may steer it."""
-        nominal = min(glance, 60.0) if outcome.status == "timeout" else TYPICAL_SECONDS
+        nominal = min(time_slice, 60.0) if outcome.status == "timeout" else TYPICAL_SECONDS
         self._credit += (-1 if on_credit else SHARE) * (outcome.seconds if timed else nominal)
 
     def due(self, cost: Callable[[Node], float]) -> tuple[Node, list[int]] | None:
@@ -55,16 +55,16 @@ class Routine:
         """
 
         def key(node: Node) -> float:
-            return cost(node) + _LONGER_LIMIT * math.log(self._waiting[node] / FIRST_GLANCE)
+            return cost(node) + _LONGER_LIMIT * math.log(self._waiting[node] / FIRST_SLICE)
 
         node = min(self._waiting, key=key, default=None)
         if node is None or cost(node) == math.inf or not (node.depth or node.draws):
             return None
         limit = self._waiting[node]
-        if self._credit < 0 and (node.depth or limit > FIRST_GLANCE):
+        if self._credit < 0 and (node.depth or limit > FIRST_SLICE):
             return None
-        ready = [index for index in self.untried(node) if self._glances.limit(node, [index]) == limit]
-        return node, ready if limit == FIRST_GLANCE else ready[:1]
+        ready = [index for index in self.untried(node) if self._slices.limit(node, [index]) == limit]
+        return node, ready if limit == FIRST_SLICE else ready[:1]
 
     @staticmethod
     def untried(node: Node) -> Sequence[int]:

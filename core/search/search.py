@@ -12,7 +12,7 @@ import numpy as np
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.pool import GeneratorPool
 from prover3d.core.generate.types import Critic, Query
-from prover3d.core.lean.types import Outcome, Site, Verdict
+from prover3d.core.lean.types import Outcome, TacticRunner, Verdict
 from prover3d.core.search import events
 from prover3d.core.search.budget import Budget
 from prover3d.core.search.checker import Checker
@@ -20,9 +20,9 @@ from prover3d.core.search.dead_end import why_stuck
 from prover3d.core.search.events import Event, Result
 from prover3d.core.search.experience import Experience
 from prover3d.core.search.frontier import Frontier, edge_cost
-from prover3d.core.search.glances import FIRST_GLANCE, Glances
 from prover3d.core.search.graph import Graph, Node
 from prover3d.core.search.routine import Routine, split_routine
+from prover3d.core.search.slices import FIRST_SLICE, TimeSlices
 from prover3d.core.search.summary import rounded, summarise
 from prover3d.core.select.types import Filter, Pool, checked_draw, checked_predictions
 from prover3d.core.settings import Settings
@@ -44,8 +44,10 @@ class Parts:
 
 
 class Search:
-    def __init__(self, site: Site, parts: Parts, settings: Settings, emit: Callable[[Event], None]) -> None:
-        self.site = site
+    def __init__(
+        self, runner: TacticRunner, parts: Parts, settings: Settings, emit: Callable[[Event], None]
+    ) -> None:
+        self.runner = runner
         self.settings = settings
         self._parts = parts
         self._emit = emit
@@ -53,15 +55,15 @@ class Search:
         self._rng = np.random.default_rng(settings.seed)
         self._frontier = Frontier(settings, parts.critic if settings.order == "critic" else None)
         self._experience = Experience()
-        self._glances = Glances()
-        self._routine = Routine(self._glances)
+        self._slices = TimeSlices()
+        self._routine = Routine(self._slices)
         self._cancelled = threading.Event()
-        self._budget = Budget(site, settings)
+        self._budget = Budget(runner, settings)
         self._restarts_told = 0
         self._verdict_at = 0.0
         self._graph = Graph(self._node_added, self._node_changed, self._frontier.outdate)
-        self._roots = [self._graph.node_for(state, 0) for state in site.roots]
-        self._checker = Checker(site, self._graph, self._roots)
+        self._roots = [self._graph.node_for(state, 0) for state in runner.roots]
+        self._checker = Checker(runner, self._graph, self._roots)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -94,13 +96,15 @@ class Search:
             if self.settings.runs_routine and (routine := self._routine.due(self._frontier.cost)):
                 node, indices = routine
                 tactics = [node.candidates[index].tactic for index in indices]
-                glance = math.inf if self.settings.paper else self._glances.limit(node, indices)
-                self._run(node, tactics, by_hand=False, stop=stop, glance=glance, routine=True)
+                time_slice = math.inf if self.settings.paper else self._slices.limit(node, indices)
+                self._run(node, tactics, by_hand=False, stop=stop, time_slice=time_slice, routine=True)
                 return True
-            if stopped := self._glances.due(self._frontier.cost):
+            if stopped := self._slices.due(self._frontier.cost):
                 node, index = stopped
-                glance = self._glances.limit(node, [index])
-                self._run(node, [node.candidates[index].tactic], by_hand=False, stop=stop, glance=glance)
+                time_slice = self._slices.limit(node, [index])
+                self._run(
+                    node, [node.candidates[index].tactic], by_hand=False, stop=stop, time_slice=time_slice
+                )
                 return True
             if node.pool is None and self._filter.needs_model and not self._parts.generators.slow:
                 # Predictions cost far less than tactics, and may show that another goal should go first.
@@ -139,8 +143,8 @@ class Search:
         outcome = Outcome(ran.tactic, ran.status, ran.seconds, message=ran.message)
         with self._working():
             if outcome.succeeded:
-                (outcome,) = self.site.run(goal.state, [ran.tactic], lambda: _HAND_SECONDS)
-            self._record(goal, ran.tactic, outcome, ran.by_hand, max(ran.seconds, FIRST_GLANCE))
+                (outcome,) = self.runner.run(goal.state, [ran.tactic], lambda: _HAND_SECONDS)
+            self._record(goal, ran.tactic, outcome, ran.by_hand, max(ran.seconds, FIRST_SLICE))
             self._after_running(goal, _HAND_SECONDS)
 
     def configure(self, settings: Settings) -> None:
@@ -154,10 +158,10 @@ class Search:
     def cancel(self) -> None:
         """Stop what Lean is running, and leave it untried. Any thread may call this."""
         self._cancelled.set()
-        self.site.cancel()
+        self.runner.cancel()
 
     def result(self) -> Result:
-        hole, verdict = self.site.hole, self.verdict
+        hole, verdict = self.runner.hole, self.verdict
         status: Literal["proved", "conditional", "failed"] = "failed"
         if verdict and verdict.status != "rejected":
             status = verdict.status
@@ -180,7 +184,7 @@ class Search:
             filter_seconds=round(self._budget.seconds["filter"], 4),
             tactic_seconds=round(self._budget.seconds["tactic"], 4),
             check_seconds=round(self._budget.seconds["check"], 4),
-            restarts=len(self.site.restarts),
+            restarts=len(self.runner.restarts),
             restart_seconds=round(self._budget.restart_seconds, 4),
         )
 
@@ -192,7 +196,7 @@ class Search:
             reasons.append(
                 f"Lean rejected a proof that was found: {refusal.reason}".partition("\n")[0].rstrip(".")
             )
-        if untaken := ", ".join(self.site.untaken):
+        if untaken := ", ".join(self.runner.untaken):
             reasons.append(f"The declaration does not take {untaken} from its section; add any that it needs")
         return ". ".join(reasons)
 
@@ -214,7 +218,7 @@ class Search:
         steps = tuple(edge.outcome.tactic for edge in node.lineage())[::-1]
         settings, seen = self.settings, self._experience
         return Query(
-            node.state, settings.n, settings.seed, self.site.hole.theorem, steps, seen.closers,
+            node.state, settings.n, settings.seed, self.runner.hole.theorem, steps, seen.closers,
             settings.runs_routine, seen.malformed,
         )  # fmt: skip
 
@@ -238,7 +242,7 @@ class Search:
         middle = self.elapsed
         if self._filter.needs_model and pool.predictions is None and node.candidates:
             model = self._parts.model()
-            predictions = model.predict(node.state.text, self.site.hole.theorem, node.candidates)
+            predictions = model.predict(node.state.text, self.runner.hole.theorem, node.candidates)
             pool = replace(pool, predictions=checked_predictions(predictions))
         if pool is not node.pool:
             node.pool = pool
@@ -253,9 +257,9 @@ class Search:
             self._routine.update(node)
         return pool
 
-    def _cut_short(self, outcome: Outcome, glance: float = 0.0) -> bool:
+    def _cut_short(self, outcome: Outcome, time_slice: float = 0.0) -> bool:
         """Whether a tactic was stopped before it had had its full time."""
-        return outcome.status == "timeout" and max(glance, outcome.seconds) < self.settings.tactic_time
+        return outcome.status == "timeout" and max(time_slice, outcome.seconds) < self.settings.tactic_time
 
     def _draw(self, node: Node, limit: float | None) -> None:
         if (pool := self._propose(node, limit)) is None or not node.candidates:
@@ -274,8 +278,8 @@ class Search:
             # This is the goal's only visit.
             node.picked = tuple(dict.fromkeys([*node.picked, *self._routine.untried(node)]))
         tactics = [node.candidates[index].tactic for index in node.picked]
-        glance = math.inf if by_hand or self.settings.paper else self._glances.limit(node, node.picked)
-        self._run(node, tactics, by_hand=by_hand, stop=stop, glance=glance)
+        time_slice = math.inf if by_hand or self.settings.paper else self._slices.limit(node, node.picked)
+        self._run(node, tactics, by_hand=by_hand, stop=stop, time_slice=time_slice)
 
     def _run(
         self,
@@ -285,33 +289,33 @@ class Search:
         by_hand: bool,
         trusted: bool = False,
         stop: Callable[[], bool] | None = None,
-        glance: float = math.inf,
+        time_slice: float = math.inf,
         routine: bool = False,
     ) -> None:
         def limit() -> float:
             if by_hand:
                 return max(self.settings.tactic_time, _HAND_SECONDS * trusted)
-            return self._budget.tactic_limit(glance, others_wait=len(node.candidates) > 1)
+            return self._budget.tactic_limit(time_slice, others_wait=len(node.candidates) > 1)
 
         if tactics and (by_hand or not self._spent()):
             self._emit(events.Running(self.elapsed, node.id, tuple(tactics)))
-            # Dropping the iterator early makes the site call off the rest.
+            # Dropping the iterator early makes the runner call off the rest.
             for index, outcome in enumerate(
-                self.site.run(node.state, tactics, limit, trusted=trusted, glance=glance)
+                self.runner.run(node.state, tactics, limit, trusted=trusted, time_slice=time_slice)
             ):
                 if self._cancelled.is_set() and not outcome.succeeded:
                     break
-                self._record(node, tactics[index], outcome, by_hand, glance)
-                if node.depth or glance > FIRST_GLANCE or not routine:
+                self._record(node, tactics[index], outcome, by_hand, time_slice)
+                if node.depth or time_slice > FIRST_SLICE or not routine:
                     self._routine.note(
-                        outcome, glance, on_credit=routine, timed=not self.settings.max_tactics
+                        outcome, time_slice, on_credit=routine, timed=not self.settings.max_tactics
                     )
                 if not by_hand and (self._spent() or (stop and stop())):
                     break
         self._after_running(node, _HAND_SECONDS if by_hand else max(0.0, self._budget.remaining) + _OVERTIME)
 
     def _record(
-        self, node: Node, tactic: str, outcome: Outcome, by_hand: bool, glance: float = math.inf
+        self, node: Node, tactic: str, outcome: Outcome, by_hand: bool, time_slice: float = math.inf
     ) -> None:
         if outcome.states and any(edge.parent.state in outcome.states for edge in node.lineage()):
             outcome = Outcome(
@@ -320,13 +324,13 @@ class Search:
         index = next((index for index, other in enumerate(node.candidates) if other.tactic == tactic), None)
         node.ran[tactic] = outcome
         self._experience.note(tactic, outcome)
-        self._glances.note(outcome)
+        self._slices.note(outcome)
         if index is not None and node.pool:
             node.pool.tried[index], node.pool.succeeded[index] = True, outcome.succeeded
             node.history.append((index, outcome))
             node.picked = tuple(other for other in node.picked if other != index)
-            if self._cut_short(outcome, glance):
-                outcome = self._glances.postpone(node, index, outcome, glance)
+            if self._cut_short(outcome, time_slice):
+                outcome = self._slices.postpone(node, index, outcome, time_slice)
         number = self._budget.tactics
         children: tuple[int, ...] = ()
         self._budget.tactics += 1
@@ -376,7 +380,7 @@ class Search:
                 return
 
     def _report_restarts(self) -> None:
-        for restart in self.site.restarts[self._restarts_told :]:
+        for restart in self.runner.restarts[self._restarts_told :]:
             self._restarts_told += 1
             self._emit(events.Restarted(self.elapsed, restart.reason, restart.seconds))
 

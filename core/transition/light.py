@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
 from prover3d.core.generate.types import Candidate
-from prover3d.core.transition import recall
+from prover3d.core.transition import revision
 from prover3d.core.transition.arrays import Array, Arrays, NumpyArrays
 from prover3d.core.transition.batch import Batch, Columns, Indices, Labels, Ragged
 from prover3d.core.transition.features import HASHES, GoalFeatures
@@ -35,7 +35,7 @@ def layers(config: LightConfig) -> dict[str, tuple[int, int]]:
         "deep": (hidden, hidden),
         "heads": (HEADS, hidden),
         "effect": (config.dimensions, hidden + tactic),
-    } | (recall.layers(hidden + tactic, config.recall) if config.recall else {})
+    } | (revision.layers(hidden + tactic, config.recall) if config.recall else {})
 
 
 def _shapes(config: LightConfig) -> dict[str, tuple[int, ...]]:
@@ -112,13 +112,13 @@ class LightNetwork(Network):
         state = state + relu(linear("deep", state))
         both = join([state, tactic])
         names = batch.tactics[TACTIC_BAGS]
-        memory = recall.remember(arrays, linear, both, names) if self.config.recall else ()
+        memory = revision.remember(arrays, linear, both, names) if self.config.recall else ()
         return Reading(arrays.unit(linear("effect", both)), linear("heads", state), memory)
 
     def revise(self, reading: Reading, rows: Indices, seen: Labels, known: NDArray[np.bool_]) -> Array:
         if not reading.memory:
             return reading.heads
-        return recall.revise(self.arrays, self._linear, reading, rows, seen, known)
+        return revision.revise(self.arrays, self._linear, reading, rows, seen, known)
 
     def _linear(self, layer: str, inputs: Array) -> Array:
         outputs = inputs @ self.weights[f"{layer}.weight"].T

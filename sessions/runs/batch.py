@@ -13,9 +13,9 @@ from msgspec.structs import replace
 
 from prover3d.core.claims import claim
 from prover3d.core.errors import LoadError, Prover3DError
-from prover3d.core.lean.toolchain import find_toolchain
 from prover3d.core.paths import data_dir
 from prover3d.core.settings import Settings
+from prover3d.core.toolchain.find import find_toolchain
 from prover3d.sessions.runs import folder as disk
 from prover3d.sessions.runs.dispatch import Dispatcher, Lane
 from prover3d.sessions.runs.jobs import Attempt, Done, Pool, Probe

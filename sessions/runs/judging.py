@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from prover3d.core.edit.draft import Draft
 from prover3d.core.errors import LoadError
 from prover3d.core.lean.document import LeanFile
-from prover3d.core.lean.draft import Draft
 from prover3d.core.lean.types import Hole
 from prover3d.core.search.events import Result
 from prover3d.sessions.runs.manifest import Problem

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from prover3d.core.lean.build import SOURCE
 from prover3d.core.paths import cache_dir
+from prover3d.core.toolchain.build import SOURCE
 from prover3d.sessions.runs.dispatch import Dispatcher, Lane
 from prover3d.sessions.runs.folder import replace
 from prover3d.sessions.runs.jobs import Done, Source, Survey

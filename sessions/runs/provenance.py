@@ -13,9 +13,9 @@ from typing import Any
 import msgspec
 
 from prover3d.core.generate.own import own_class
-from prover3d.core.lean.toolchain import Toolchain
 from prover3d.core.paths import model_folder
 from prover3d.core.settings import Settings
+from prover3d.core.toolchain.find import Toolchain
 
 _PACKAGES = ("prover3d", "numpy", "torch", "transformers", "ray", "lean-dojo")
 _CREDENTIALS = re.compile(r"(?<=://)[^#]*@|\?.*")

@@ -8,7 +8,7 @@ from typing import Any
 
 from prover3d.core.extras import needs_extra
 from prover3d.core.generate.types import Candidate, Generator, Query
-from prover3d.core.lean.types import Site
+from prover3d.core.lean.types import TacticRunner
 from prover3d.core.settings import Settings
 from prover3d.core.transition.types import Predictions, TransitionModel
 
@@ -82,7 +82,7 @@ class _SharedGenerator:
     def __init__(self, host: Any) -> None:
         self._host = host
 
-    def prepare(self, site: Site) -> None:
+    def prepare(self, runner: TacticRunner) -> None:
         """With no retriever, a language model needs nothing from the hole."""
 
     def propose(self, query: Query) -> Sequence[Candidate]:

@@ -11,17 +11,17 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
+from prover3d.core.edit.draft import Draft
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.filling import prove_into
 from prover3d.core.generate.types import Generator
 from prover3d.core.lean.document import LeanFile
 from prover3d.core.lean.dojo import DojoDocument
-from prover3d.core.lean.draft import Draft
-from prover3d.core.lean.toolchain import find_toolchain
 from prover3d.core.lean.types import Document, Hole
 from prover3d.core.prover import Prover
 from prover3d.core.search.events import Event, Finished, Result, Started
 from prover3d.core.settings import Settings
+from prover3d.core.toolchain.find import find_toolchain
 from prover3d.core.transition.types import TransitionModel
 from prover3d.sessions.records import SUFFIX, RecordWriter
 from prover3d.sessions.runs.folder import Row

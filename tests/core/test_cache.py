@@ -10,8 +10,8 @@ import pytest
 from prover3d.core import Prover, Prover3DError, Settings
 from prover3d.core.generate.builtin import index
 from prover3d.core.generate.builtin.library import Library
-from prover3d.core.lean import build
 from prover3d.core.lean.document import Lean
+from prover3d.core.toolchain import build
 
 # With so few imports, indexing takes a moment.
 SMALL = "prelude\nimport Init.Core\ntheorem one : True := by\n  sorry\ntheorem two : True := by\n  sorry\n"
@@ -68,8 +68,8 @@ def indexed(listed):
     """The imported lemmas as a new run finds them, and what it says."""
     file, said = listed.open(SMALL), []
     library = Library(said.append, None)
-    with file.enter(file.holes()[0]) as site:
-        library.prepare(site)
+    with file.enter(file.holes()[0]) as runner:
+        library.prepare(runner)
     assert library.find("Eq.symm")
     return library.imported.lemmas, said
 

@@ -15,7 +15,7 @@ from prover3d.core.generate.builtin.relevance import name_words, symbols_of
 from prover3d.core.generate.builtin.scope import Scope
 from prover3d.core.generate.builtin.view import Goal, bucket
 from prover3d.core.lean.protocol import Lemma
-from prover3d.core.lean.site import LeanSite
+from prover3d.core.lean.runner import LeanRunner
 
 _LEMMAS = 5
 _STEPS_A_PROOF = 4
@@ -30,11 +30,11 @@ _LANDMARK = re.compile(
 _PROOF = re.compile(r"(?:.|\n )*?:=(?![^()\n]*\))((?:.|\n )*)")
 
 
-def borrow(site: LeanSite, library: Library, scope: Scope) -> list[Adapted]:
-    words = tuple(name_words(site.hole.theorem))
+def borrow(runner: LeanRunner, library: Library, scope: Scope) -> list[Adapted]:
+    words = tuple(name_words(runner.hole.theorem))
     if not (akin := library.akin(words)):
         return []
-    root = Goal(site.shape(site.roots[0]), (), scope.constant)
+    root = Goal(runner.shape(runner.roots[0]), (), scope.constant)
     ours = symbols_of(root.shape.target)
 
     def likeness(lemma: Lemma) -> float:
@@ -43,8 +43,8 @@ def borrow(site: LeanSite, library: Library, scope: Scope) -> list[Adapted]:
         return shared / max(every, 1.0)
 
     lemmas = sorted(akin, key=likeness, reverse=True)[:_LEMMAS]
-    modules = site.ask(list[str], "homes", names=[lemma.name for lemma in lemmas])
-    toolchain = site.file.toolchain
+    modules = runner.ask(list[str], "homes", names=[lemma.name for lemma in lemmas])
+    toolchain = runner.file.toolchain
     folders = (*filter(None, toolchain.env.get("LEAN_SRC_PATH", "").split(os.pathsep)), toolchain.sources)
     steps = []
     for rank, (lemma, module) in enumerate(zip(lemmas, modules, strict=True)):

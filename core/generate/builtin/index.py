@@ -18,7 +18,7 @@ from prover3d.core.errors import LoadError
 from prover3d.core.generate.builtin.paths import Table, Term
 from prover3d.core.lean.document import Lean, LeanFile
 from prover3d.core.lean.protocol import Lemma
-from prover3d.core.lean.site import LeanSite
+from prover3d.core.lean.runner import LeanRunner
 from prover3d.core.lean.worker import WorkerDied
 from prover3d.core.paths import cache_dir
 
@@ -73,7 +73,7 @@ class Index(msgspec.Struct):
         return cls(lemmas, tables, frequency, rare, last_names)
 
 
-def imported_index(site: LeanSite, keys: list[str], notify: Callable[[str], None]) -> Future[Index]:
+def imported_index(runner: LeanRunner, keys: list[str], notify: Callable[[str], None]) -> Future[Index]:
     """Done at once if it is cached. Otherwise a second Lean builds it, so that the first can search."""
     whole = hashlib.sha256("\n".join(sorted(keys)).encode()).hexdigest()
     future: Future[Index] = Future()
@@ -81,13 +81,13 @@ def imported_index(site: LeanSite, keys: list[str], notify: Callable[[str], None
     if cached := store.recall("indexes", whole, Index):
         future.set_result(cached)
         return future
-    header = site.header()
+    header = runner.header()
 
     def read() -> Index:
-        with closing(Lean(site.file.lean.settings)) as lean:
+        with closing(Lean(runner.file.lean.settings)) as lean:
             text = f"{header}\nexample : True := by sorry\n"
-            file = LeanFile(lean, site.file.path, text, site.file.toolchain, site.file.setup)
-            return _build(LeanSite(file, file.holes()[0]), keys, whole, store, notify)
+            file = LeanFile(lean, runner.file.path, text, runner.file.toolchain, runner.file.setup)
+            return _build(LeanRunner(file, file.holes()[0]), keys, whole, store, notify)
 
     def build() -> None:
         try:
@@ -107,7 +107,7 @@ def imported_index(site: LeanSite, keys: list[str], notify: Callable[[str], None
 
 
 def _build(
-    site: LeanSite, keys: list[str], whole: str, store: "_Store", notify: Callable[[str], None]
+    runner: LeanRunner, keys: list[str], whole: str, store: "_Store", notify: Callable[[str], None]
 ) -> Index:
     lemmas: list[Lemma] = []
     fresh = 0
@@ -115,7 +115,7 @@ def _build(
         if (found := store.recall("modules", key, list[Lemma])) is None:
             if (fresh := fresh + 1) % 1000 == 20:
                 notify(f"Indexing imported lemmas, only this once: module {number} of {len(keys)}")
-            found = [lemma for _, lemma in site.ask(list[tuple[int, Lemma]], "lemmas", module=number)]
+            found = [lemma for _, lemma in runner.ask(list[tuple[int, Lemma]], "lemmas", module=number)]
             store.keep("modules", key, found)
         lemmas += found
     index = Index.of(sorted(lemmas, key=lambda lemma: lemma.name))
@@ -164,14 +164,14 @@ class _Store:
             )
 
 
-def module_keys(site: LeanSite) -> list[str]:
+def module_keys(runner: LeanRunner) -> list[str]:
     """One for each imported module, which changes with it."""
-    toolchain = site.file.toolchain
+    toolchain = runner.file.toolchain
     folders: list[str | Path] = [
         *toolchain.env.get("LEAN_PATH", "").split(os.pathsep),
         toolchain.prefix / "lib" / "lean",
     ]
-    modules = site.ask(list[tuple[str, int]], "modules")
+    modules = runner.ask(list[tuple[str, int]], "modules")
     return [f"{toolchain.githash} {name} {size} {_stamp(name, folders)}" for name, size in modules]
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import Future, wait
 
 from prover3d.core.generate.builtin.index import Index, imported_index, module_keys
 from prover3d.core.lean.protocol import Lemma
-from prover3d.core.lean.site import LeanSite
+from prover3d.core.lean.runner import LeanRunner
 
 
 class Library:
@@ -37,23 +37,23 @@ class Library:
         self.imported = done.result()
         return True
 
-    def prepare(self, site: LeanSite) -> None:
-        if self._worker is not site.file.lean.worker:
-            self._worker, self._described, self._keys = site.file.lean.worker, {}, [-1]
-            if self._modules != (modules := module_keys(site)):
-                self._start(site, modules)
+    def prepare(self, runner: LeanRunner) -> None:
+        if self._worker is not runner.file.lean.worker:
+            self._worker, self._described, self._keys = runner.file.lean.worker, {}, [-1]
+            if self._modules != (modules := module_keys(runner)):
+                self._start(runner, modules)
         self.arrived()
-        keys = sorted(site.ask(list[int], "locals"))
+        keys = sorted(runner.ask(list[int], "locals"))
         if new := [key for key in keys if key not in self._described]:
             self._described |= dict.fromkeys(new) | dict(
-                site.ask(list[tuple[int, Lemma]], "lemmas", keys=new)
+                runner.ask(list[tuple[int, Lemma]], "lemmas", keys=new)
             )
         if keys != self._keys:
             self.local, self._keys = Index.of(filter(None, map(self._described.get, keys))), keys
 
-    def _start(self, site: LeanSite, modules: list[str]) -> None:
+    def _start(self, runner: LeanRunner, modules: list[str]) -> None:
         waiting = True
-        self._coming = imported_index(site, modules, lambda text: self._notify(text) if waiting else None)
+        self._coming = imported_index(runner, modules, lambda text: self._notify(text) if waiting else None)
         self.imported, self._modules = Index.of([]), modules
         if not wait([self._coming], self._patience).done:
             self._notify("Searching with the file's own lemmas until the index of its imports is ready")

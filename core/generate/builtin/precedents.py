@@ -16,7 +16,7 @@ from prover3d.core.generate.builtin.relevance import name_words
 from prover3d.core.generate.builtin.scope import Scope
 from prover3d.core.generate.builtin.view import IDENTIFIER, Goal, bucket
 from prover3d.core.lean.protocol import Shape, StepRow
-from prover3d.core.lean.site import LeanSite
+from prover3d.core.lean.runner import LeanRunner
 
 _NEIGHBOURS = 48
 _LONGEST = 500
@@ -58,20 +58,20 @@ class Precedents:
         self._postings: dict[str, tuple[float, np.typing.NDArray[np.intp]]] = {}
         self._norms = np.ones(0)
 
-    def prepare(self, site: LeanSite) -> None:
+    def prepare(self, runner: LeanRunner) -> None:
         """Read the commands before the hole's own, and no others."""
-        positions, count = site.file.positions, site.entered.commands_before
-        ends = site.ask(list[int], "extents")[:count]
+        positions, count = runner.file.positions, runner.entered.commands_before
+        ends = runner.ask(list[int], "extents")[:count]
         kept = min(len(self._commands), count)
         while kept and (
             self._commands[kept - 1][0] != ends[kept - 1]
             or not positions.data.startswith(self._text[: ends[kept - 1]])
         ):
             kept -= 1
-        self._name = tuple(name_words(site.hole.theorem))
+        self._name = tuple(name_words(runner.hole.theorem))
         self._text, self._commands = positions.data, self._commands[:kept]
         for end, rows in zip(
-            ends[kept:], site.ask(list[list[StepRow]], "steps", start=kept, stop=count), strict=True
+            ends[kept:], runner.ask(list[list[StepRow]], "steps", start=kept, stop=count), strict=True
         ):
             steps = []
             declared = _THEOREM.search(

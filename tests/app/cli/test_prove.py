@@ -167,7 +167,7 @@ from prover3d.core import Candidate
 
 class Mine:
     slow = False
-    def prepare(self, site): print("noise")
+    def prepare(self, runner): print("noise")
     def propose(self, query): return [Candidate("exact id (by omega)", -1.0)]
 """
 

@@ -40,12 +40,12 @@ def test_each_lemma_lends_its_own_proof(listed, lean_file, tmp_path, monkeypatch
         monkeypatch.setenv(name, os.fspath(tmp_path))
     with Prover(Settings(filter="topk")) as prover:
         file = prover.open(lean_file("prelude\nimport Lender\ntheorem same_self : 6 = 6 := by\n  sorry\n"))
-        with file.enter(file.holes()[0]) as site:
+        with file.enter(file.holes()[0]) as runner:
             library = Library(print, None)
-            library.prepare(site)
+            library.prepare(runner)
             # Other imported lemmas have like names, and would take places among the few that lend.
             monkeypatch.setattr(library, "akin", lambda _: library.namesakes("same_self"))
-            steps = borrow(site, library, Scope(site, library, ()))
+            steps = borrow(runner, library, Scope(runner, library, ()))
     owners = ["A", "A.B.C", "D", "A.B", "B"]
     assert {(step.origin, step.text) for step in steps} == {
         (f"from the proof of {owner}.same_self", f"exact Eq.refl {number}")

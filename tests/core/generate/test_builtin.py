@@ -152,8 +152,8 @@ def test_nonlinear_goals_get_one_tactic_that_closes_them(prover, lean_file, stat
 
 def closes(prover, lean_file, text, tactic):
     file = prover.open(lean_file(text))
-    with file.enter(file.holes()[-1]) as site:
-        return site.check([tactic], 60).status == "proved"
+    with file.enter(file.holes()[-1]) as runner:
+        return runner.check([tactic], 60).status == "proved"
 
 
 def test_a_variable_is_bounded_by_how_its_product_grows(prover, lean_file):

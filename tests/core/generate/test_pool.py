@@ -15,7 +15,7 @@ from prover3d.core.lean.types import State
 class Many:
     slow = False
 
-    def prepare(self, site):
+    def prepare(self, runner):
         pass
 
     def propose(self, query):

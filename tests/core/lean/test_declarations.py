@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from prover3d.core.edit.writing import write_proofs, write_those_that_fit
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.filling import prove_in_order
-from prover3d.core.lean.writing import write_proofs, write_those_that_fit
 
 FAULTS = Path(__file__).parents[2] / "cases" / "faults"
 
@@ -53,8 +53,8 @@ def test_a_section_variable_that_the_declaration_does_not_take_is_not_used(liste
     for result in results(listed, text, ["omega"]):
         assert result.status == "failed" and "does not take tiny" in result.reason
     file = listed.prover.open(lean_file(text))
-    with file.enter(file.holes()[0]) as site:
-        assert site.check(["omega"], 10).reason.startswith("The script would change the type of bounded,")
+    with file.enter(file.holes()[0]) as runner:
+        assert runner.check(["omega"], 10).reason.startswith("The script would change the type of bounded,")
     with pytest.raises(Prover3DError, match="would change the type of bounded"):
         write_proofs(file, {file.holes()[0]: "by omega"})
 

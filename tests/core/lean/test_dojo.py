@@ -82,23 +82,23 @@ def document(repository):
 
 
 def test_each_of_leandojos_answers_becomes_an_outcome(document):
-    with document.enter(document.theorems()[0]) as site:
+    with document.enter(document.theorems()[0]) as runner:
         tactics = ["skip", "rfl", "sorry", "run_tac pure ()", "intro h"]
-        outcomes = list(site.run(site.roots[0], tactics, lambda: 5))
+        outcomes = list(runner.run(runner.roots[0], tactics, lambda: 5))
         assert [one.status for one in outcomes] == ["unchanged", "error", "error", "refused", "progress"]
-        assert outcomes[1].message == "tactic failed" and site.memory() > 0
+        assert outcomes[1].message == "tactic failed" and runner.memory() > 0
         (state,) = outcomes[-1].states
         assert state.text == "h : p\n⊢ p"
-        assert [one.status for one in site.run(state, ["exact h", "skip"], lambda: 5)] == ["solved"]
+        assert [one.status for one in runner.run(state, ["exact h", "skip"], lambda: 5)] == ["solved"]
 
 
 def test_states_outlive_a_time_out_and_a_crash(document):
-    with document.enter(document.theorems()[0]) as site:
-        (state,) = next(site.run(site.roots[0], ["intro h"], lambda: 5)).states
+    with document.enter(document.theorems()[0]) as runner:
+        (state,) = next(runner.run(runner.roots[0], ["intro h"], lambda: 5)).states
         limits = iter([0.1, 5, 5])
-        outcomes = site.run(state, ["sleep", "abort", "exact h"], lambda: next(limits))
+        outcomes = runner.run(state, ["sleep", "abort", "exact h"], lambda: next(limits))
         assert [one.status for one in outcomes] == ["timeout", "crashed", "solved"]
-        assert len(site.restarts) == 2
+        assert len(runner.restarts) == 2
 
 
 @pytest.mark.parametrize(("accepted", "status"), [(True, "proved"), (False, "failed")])

@@ -29,7 +29,7 @@ def test_no_line_is_proved_by_the_search_by_hand_or_by_the_check_alone(listed, n
         with listed.prover.search(file, hole, events.append) as search:
             search.run_tactic(0, tactic)
             assert search.result().status != "proved", tactic
-            assert search.site.check([tactic], 10).status != "proved", tactic
+            assert search.runner.check([tactic], 10).status != "proved", tactic
     assert all(event.verdict.status != "proved" for event in events if isinstance(event, Checked))
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from prover3d.core.errors import Prover3DError
-from prover3d.core.lean import build
 from prover3d.core.search.events import Ran, Restarted
+from prover3d.core.toolchain import build
 
 FALSE = Path(__file__).parents[2] / "cases" / "false"
 ABORTS = "have : 2 ^ 2 ^ 40 % 7 = 2 := by omega"
@@ -21,10 +21,10 @@ def statuses(events):
 
 def test_a_limit_that_has_run_out_does_not_stop_the_next_request(listed):
     file = listed.open(BOTH)
-    with file.enter(file.holes()[0]) as site:
+    with file.enter(file.holes()[0]) as runner:
         for _ in range(20):
-            list(site.run(site.roots[0], ["skip"], lambda: 0))
-            assert [outcome.status for outcome in site.run(site.roots[0], ["omega"], lambda: 30)] == [
+            list(runner.run(runner.roots[0], ["skip"], lambda: 0))
+            assert [outcome.status for outcome in runner.run(runner.roots[0], ["omega"], lambda: 30)] == [
                 "solved"
             ]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from prover3d.core.lean.writing import write_proofs
+from prover3d.core.edit.writing import write_proofs
 
 CASES = Path(__file__).parents[2] / "cases"
 HOLES = json.loads((CASES / "holes.json").read_text(encoding="utf-8"))
@@ -32,8 +32,8 @@ def test_a_case_is_filled_and_compiles_as_its_solution_does(listed, plain_lean, 
     ]
     tactics = [tactic for known in HOLES[name] for tactic in as_tactics(known["text"])]
     write_proofs(file, listed.proofs(file, tactics))
-    complaints = plain_lean(path)
-    assert len(complaints) == (2 if name == "earlier_error" else 0) or complaints == plain_lean(
+    diagnostics = plain_lean(path)
+    assert len(diagnostics) == (2 if name == "earlier_error" else 0) or diagnostics == plain_lean(
         CASES / "solutions" / f"{name}.lean"
     )
 

@@ -70,7 +70,7 @@ private def allMessages (log : MessageLog) (tasks : Array (Language.SnapshotTask
 private def notesSorry (message : Message) : Bool := message.data.hasTag (· == `hasSorry)
 
 /-- The errors and warnings. Notes about `sorry` are not among them. -/
-def complaints (fileMap : FileMap) (log : MessageLog) (tasks : Array (Language.SnapshotTask Language.SnapshotTree)) :
+def diagnostics (fileMap : FileMap) (log : MessageLog) (tasks : Array (Language.SnapshotTask Language.SnapshotTree)) :
     IO (Array Json) := do
   (allMessages log tasks).filterMapM fun message => do
     if message.severity matches .information || notesSorry message then return none
@@ -115,7 +115,7 @@ private partial def steps (bodies : Array Syntax.Range) (context : Option Contex
 structure Elaborated where
   parsed : Parsed
   after : Mark
-  complaints : IO (Array Json)
+  diagnostics : IO (Array Json)
   /-- Where Lean warns that the declaration uses `sorry`, or would if that warning were on. -/
   usesSorry : Thunk (Option Position)
   steps : Task (Array Json)
@@ -130,7 +130,7 @@ private def elaborateForGood (parsed : Parsed) : IO Elaborated := do
   let (log, tasks) := (state.messages, state.snapshotTasks)
   let warns := warn.sorry.get parsed.before.state.scopes.head!.opts && (parsed.stx.find? (·.getId == `warn.sorry)).isNone
   return {
-    parsed, steps, after := markAfter parsed state, complaints := complaints parsed.input.fileMap log tasks
+    parsed, steps, after := markAfter parsed state, diagnostics := diagnostics parsed.input.fileMap log tasks
     usesSorry := if warns then .mk fun _ => ((allMessages log tasks).find? notesSorry).map (·.pos)
       else .mk fun _ => if (Declared.of parsed.before.state state).hasSorry then parsed.input.fileMap.toPosition parsed.start else none }
 

@@ -61,12 +61,12 @@ private def mayBeProp (type : Expr) : MetaM Bool := do
 
 structure Visit where
   found : Array Found
-  complaints : Array Json
+  diagnostics : Array Json
   trees : Array InfoTree
   declared : Thunk Declared
   nanoseconds : Nat
 
-def Visit.hasErrors (self : Visit) : Bool := self.complaints.any fun row => row.getArrVal? 1 matches .ok (.bool true)
+def Visit.hasErrors (self : Visit) : Bool := self.diagnostics.any fun row => row.getArrVal? 1 matches .ok (.bool true)
 
 /-- Find the holes that Lean reaches in a command. -/
 def visit (parsed : Parsed) : IO Visit := do
@@ -103,7 +103,7 @@ def visit (parsed : Parsed) : IO Visit := do
   let seen ← seen.get
   return {
     found := (← reports state).filterMap fun index => index.getNat?.toOption >>= (seen[·]?)
-    complaints := ← complaints parsed.input.fileMap state.messages state.snapshotTasks
+    diagnostics := ← diagnostics parsed.input.fileMap state.messages state.snapshotTasks
     trees := state.infoState.trees.toArray
     declared := .mk fun _ => .of parsed.before.state state
     nanoseconds := (← IO.monoNanosNow) - start }
@@ -181,7 +181,7 @@ def check (parsed : Parsed) (range : Syntax.Range) (auditor : Auditor) (cancel :
   let state ← elaborateInstead parsed stx (cancel := cancel) <|
     addElaborator Tactic.tacticElabAttribute `prover3d.enter onEnter ∘ addElaborator Tactic.tacticElabAttribute `prover3d.leave onLeave
   if ← cancel.isSet then throw (.userError "it was stopped")
-  return .arr #[parsed.after.pos.byteIdx, .arr (← complaints parsed.input.fileMap state.messages state.snapshotTasks),
+  return .arr #[parsed.after.pos.byteIdx, .arr (← diagnostics parsed.input.fileMap state.messages state.snapshotTasks),
     .arr (← reports state), excusesRecursion parsed.stx, ← (Declared.of parsed.before.state state).row auditor]
 
 end Prover3D

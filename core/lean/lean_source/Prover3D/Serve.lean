@@ -187,9 +187,9 @@ private def enter : WorkerM Json := do
       capture.core.currNamespace.toString, names untaken])
   -- Earlier proofs must not take the search's time.
   discard (IO.wait parsed.before.state.env.checked)
-  let complaints ← if parsed.start < range.start then pure visit.complaints
-    else complaints parsed.input.fileMap ((← document).owner parsed range.start).messages #[]
-  return .arr #[.arr roots, .arr complaints, parsed.start.byteIdx, parsed.after.pos.byteIdx, index,
+  let diagnostics ← if parsed.start < range.start then pure visit.diagnostics
+    else diagnostics parsed.input.fileMap ((← document).owner parsed range.start).messages #[]
+  return .arr #[.arr roots, .arr diagnostics, parsed.start.byteIdx, parsed.after.pos.byteIdx, index,
     ← visit.declared.get.row auditor, visit.nanoseconds]
 
 private def run : WorkerM Json := do
@@ -228,11 +228,11 @@ private def answer : String → WorkerM Json
   | "open" => «open»
   | "holes" => holes
   | "outline" => return .arr (← (← document).outline)
-  | "complaints" => do
+  | "diagnostics" => do
     let document ← advance (← document).input.inputString.utf8ByteSize
     let last := document.next.parse document.input
-    let rows ← document.commands.mapM (·.complaints)
-    return toJson (rows.push (← complaints document.input.fileMap last.messages #[]))
+    let rows ← document.commands.mapM (·.diagnostics)
+    return toJson (rows.push (← diagnostics document.input.fileMap last.messages #[]))
   | "unfinished" => unfinished
   | "declarations" => declarations
   | "declared" => declared

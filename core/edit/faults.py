@@ -5,8 +5,8 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from prover3d.core.edit.draft import Draft
 from prover3d.core.lean.document import LeanFile
-from prover3d.core.lean.draft import Draft
 from prover3d.core.lean.protocol import Declared
 from prover3d.core.lean.types import Hole
 from prover3d.core.lean.verdict import change, gist

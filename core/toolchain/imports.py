@@ -5,8 +5,8 @@ import os
 import re
 from collections.abc import Iterable
 
-from prover3d.core.lean.header import NAME_PART
-from prover3d.core.lean.toolchain import Toolchain
+from prover3d.core.toolchain.find import Toolchain
+from prover3d.core.toolchain.header import NAME_PART
 
 Stamp = tuple[int, int, int] | None
 

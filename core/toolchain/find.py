@@ -10,9 +10,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from prover3d.core.errors import LoadError, Prover3DError
-from prover3d.core.lean.header import NAME_PART, read_header
-from prover3d.core.lean.install import VERSION, Notify, install_lean, installed_lean
-from prover3d.core.lean.lake import Lake, ModuleSetup, find_project, nearest_lakefile
+from prover3d.core.toolchain.header import NAME_PART, read_header
+from prover3d.core.toolchain.install import VERSION, Notify, install_lean, installed_lean
+from prover3d.core.toolchain.lake import Lake, ModuleSetup, find_project, nearest_lakefile
 
 
 @dataclass(frozen=True)

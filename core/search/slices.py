@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from prover3d.core.lean.types import Outcome
 from prover3d.core.search.graph import Node
 
-FIRST_GLANCE = 0.125
+FIRST_SLICE = 0.125
 """Seconds that a tactic gets at first."""
 _LONGER = 4.0
 _SETBACK = 3.0
@@ -17,7 +17,7 @@ TYPICAL_SECONDS = 0.004
 """What a tactic that is not stopped is taken to cost."""
 
 
-class Glances:
+class TimeSlices:
     """Cheap candidates never run out, so a share of the work is set aside for the stopped ones.
 
     The share is counted in outcomes and never in seconds, so that a budget counted in tactics still repeats.
@@ -25,28 +25,28 @@ class Glances:
 
     def __init__(self) -> None:
         self._stops: dict[tuple[Node, int], int] = {}
-        self._credit = -2 * FIRST_GLANCE
+        self._credit = -2 * FIRST_SLICE
 
     def limit(self, node: Node, candidates: Sequence[int]) -> float:
         stops = max((self._stops.get((node, index), 0) for index in candidates), default=0)
-        return FIRST_GLANCE * _LONGER**stops
+        return FIRST_SLICE * _LONGER**stops
 
     def note(self, outcome: Outcome) -> None:
-        self._credit += FIRST_GLANCE if outcome.status == "timeout" else TYPICAL_SECONDS
+        self._credit += FIRST_SLICE if outcome.status == "timeout" else TYPICAL_SECONDS
 
-    def postpone(self, node: Node, index: int, outcome: Outcome, glance: float) -> Outcome:
+    def postpone(self, node: Node, index: int, outcome: Outcome, time_slice: float) -> Outcome:
         """Put a candidate back among the untried, as one known to be slow."""
         assert node.pool
-        self._stops[node, index] = round(math.log(glance / FIRST_GLANCE, _LONGER)) + 1
+        self._stops[node, index] = round(math.log(time_slice / FIRST_SLICE, _LONGER)) + 1
         node.pool.tried[index] = False
         node.pool.logp[index] -= _SETBACK
         if node.pool.predictions:
-            node.pool.predictions.seconds[index] = _LONGER * glance
-        return replace(outcome, message=f"Stopped after {glance:g} s. If it runs again, it gets longer.")
+            node.pool.predictions.seconds[index] = _LONGER * time_slice
+        return replace(outcome, message=f"Stopped after {time_slice:g} s. If it runs again, it gets longer.")
 
     def due(self, cost: Callable[[Node], float]) -> tuple[Node, int] | None:
         """The stopped candidate that is most worth its next limit, if the share can pay for that."""
-        if self._credit < _LONGER * FIRST_GLANCE:
+        if self._credit < _LONGER * FIRST_SLICE:
             return None
         waiting = []
         for node, index in self._stops:

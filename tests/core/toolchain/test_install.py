@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from prover3d.core.errors import Prover3DError
-from prover3d.core.lean import install
-from prover3d.core.lean.install import install_lean, installed_lean
+from prover3d.core.toolchain import install
+from prover3d.core.toolchain.install import install_lean, installed_lean
 
 RECORD = "conda-meta/lean4-4.33.0-0.json"
 

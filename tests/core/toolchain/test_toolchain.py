@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from prover3d.core.errors import LoadError, Prover3DError
-from prover3d.core.lean import toolchain as module
-from prover3d.core.lean.lake import Lake
-from prover3d.core.lean.toolchain import FileSetup, file_setup, find_toolchain
+from prover3d.core.toolchain import find as module
+from prover3d.core.toolchain.find import FileSetup, file_setup, find_toolchain
+from prover3d.core.toolchain.lake import Lake
 
 LAKEFILE = """name = "demo"
 leanOptions = {autoImplicit = false}

@@ -11,9 +11,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from prover3d.core.errors import Prover3DError
-from prover3d.core.lean.header import read_header
-from prover3d.core.lean.toolchain import Toolchain
 from prover3d.core.paths import cache_dir, discard, writing_to_cache
+from prover3d.core.toolchain.find import Toolchain
+from prover3d.core.toolchain.header import read_header
 
 SOURCE = Path(str(files("prover3d.core.lean") / "lean_source"))
 _CHECKSUM = "checksum"

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import msgspec
 
-from prover3d.core.lean.header import read_header
-from prover3d.core.lean.toolchain import find_toolchain
+from prover3d.core.toolchain.find import find_toolchain
+from prover3d.core.toolchain.header import read_header
 
 HEADERS = [
     "",

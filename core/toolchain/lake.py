@@ -17,7 +17,7 @@ import msgspec
 from msgspec import Struct
 
 from prover3d.core.errors import LoadError
-from prover3d.core.lean.header import Header
+from prover3d.core.toolchain.header import Header
 
 CORE_LIBRARIES = ("Init", "Std", "Lean", "Lake")
 _MANIFEST = "lake-manifest.json"

@@ -7,10 +7,10 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from prover3d.core.edit.draft import Draft
+from prover3d.core.edit.faults import find_fault, without_faults
 from prover3d.core.errors import Prover3DError
 from prover3d.core.lean.document import LeanFile
-from prover3d.core.lean.draft import Draft
-from prover3d.core.lean.faults import find_fault, without_faults
 from prover3d.core.lean.source import fill, read_source
 from prover3d.core.lean.types import Document, Hole
 

@@ -38,7 +38,7 @@ class _Origin:
     index: int
 
 
-class LeanSite:
+class LeanRunner:
     def __init__(self, file: LeanFile, hole: Hole) -> None:
         self.file = file
         self.hole = hole
@@ -53,7 +53,7 @@ class LeanSite:
         self._worker = file.lean.load(file)
         self.entered = self._enter()
         # Lean gets over some errors, so the one to blame is the last before the hole.
-        errors = [each for each in self.entered.complaints if each.is_error]
+        errors = [each for each in self.entered.diagnostics if each.is_error]
         errors.sort(key=lambda each: (each.offset > self._start, abs(each.offset - self._start)))
         cause = "".join(f" Line {file.positions.place(each.offset)[0]}: {each.text}" for each in errors[:1])
         if not self.entered.roots:
@@ -79,7 +79,7 @@ class LeanSite:
         limit: Callable[[], float],
         *,
         trusted: bool = False,
-        glance: float = math.inf,
+        time_slice: float = math.inf,
     ) -> Iterator[Outcome]:
         waiting = list(reversed(tactics))
         while waiting:
@@ -90,7 +90,7 @@ class LeanSite:
             batch: list[str] = []
             while len(batch) < len(waiting) and not self._refusal(state, waiting[-1 - len(batch)]):
                 batch.append(waiting[-1 - len(batch)])
-            for outcome in self._run_batch(state, batch, limit, trusted, glance):
+            for outcome in self._run_batch(state, batch, limit, trusted, time_slice):
                 waiting.pop()
                 yield outcome
                 if outcome.closes:
@@ -166,7 +166,7 @@ class LeanSite:
         return self._fatal.get((state.key, tactic))
 
     def _run_batch(
-        self, state: State, tactics: list[str], limit: Callable[[], float], trusted: bool, glance: float
+        self, state: State, tactics: list[str], limit: Callable[[], float], trusted: bool, time_slice: float
     ) -> Iterator[Outcome]:
         """Ends early after a tactic that closes the state or kills Lean."""
         handle = self._handle(state.key)
@@ -177,7 +177,7 @@ class LeanSite:
             return
         worker, done, started = self._worker, 0, time.monotonic()
         try:
-            with closing(self._rows(handle, tactics, limit, trusted, glance)) as rows:
+            with closing(self._rows(handle, tactics, limit, trusted, time_slice)) as rows:
                 for row in rows:
                     yield self._outcome(state, row)
                     done, started = done + 1, time.monotonic()
@@ -191,7 +191,7 @@ class LeanSite:
                 self._excused = True
                 return
             # One that was stopped at a short limit may still finish within a longer one.
-            if status == "crashed" or glance >= self._settings.tactic_time:
+            if status == "crashed" or time_slice >= self._settings.tactic_time:
                 self._fatal[state.key, tactics[done]] = outcome
             yield outcome
         self._excused = False
@@ -202,14 +202,14 @@ class LeanSite:
         tactics: list[str],
         limit: Callable[[], float],
         trusted: bool,
-        glance: float = math.inf,
+        time_slice: float = math.inf,
     ) -> Generator[RunRow, None, None]:
         worker = self._worker
         job = worker.jobs + 1
         worker.jobs += len(tactics)
         # Where heartbeats are the limit, seconds only stop what heartbeats cannot.
         if self._repeatable:
-            seconds, slack, glance = min(limit(), glance), 10, math.inf
+            seconds, slack, time_slice = min(limit(), time_slice), 10, math.inf
         else:
             seconds, slack = 4 * limit(), 1
         heartbeats = math.ceil(_HEARTBEATS_A_SECOND * max(seconds, 0.001))
@@ -217,7 +217,7 @@ class LeanSite:
         with self._watching():
             worker.send("run", **fields, heartbeats=heartbeats)
             try:
-                while part := worker.receive(slack * limit(), job, glance).part:
+                while part := worker.receive(slack * limit(), job, time_slice).part:
                     yield msgspec.json.decode(part, type=RunRow)
                     job += 1
             except GeneratorExit:
@@ -282,12 +282,12 @@ class LeanSite:
         hidden, allowed = self.hole.kind == "hidden", self._settings.allow_axiom
         entered = self._worker.ask(Entered, "enter", **self._span(), hidden=hidden, allowed=allowed)
         self._handles = {_state(root.view).key: root.view.handle for root in entered.roots}
-        self.file.lean.site = self
+        self.file.lean.runner = self
         return entered
 
     def _live(self) -> Worker:
         """The worker, standing at this hole."""
-        if self._worker.closed or self.file.lean.site is not self:
+        if self._worker.closed or self.file.lean.runner is not self:
             started, dead = time.monotonic(), self._worker.closed
             self._worker = self.file.lean.load(self.file)
             self._enter()

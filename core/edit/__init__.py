@@ -1,0 +1,1 @@
+"""Putting proofs into the user's files."""
