@@ -21,7 +21,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from prover3d.sessions.saved import list_saved
+from prover3d.sessions.records.saved import list_saved
 
 COMMAND = [sys.executable, "-m", "prover3d.app"]
 SMALL = "theorem small (a b : Nat) : a + b = b + a := by\n  sorry\n"

@@ -14,7 +14,7 @@ from pathlib import Path
 from prover3d.app.tui.app import Explorer
 from prover3d.app.tui.outline import goal_item
 from prover3d.core.settings import Settings
-from prover3d.sessions.protocol import Choose, Open
+from prover3d.sessions.engine.protocol import Choose, Open
 
 ROOT = Path(__file__).resolve().parents[1]
 SIZE = (124, 40)
@@ -43,9 +43,9 @@ async def picture(theorem: str | None) -> str:
             raise SystemExit("The search found no proof. Name another theorem.")
         on_proof = [attempt.goals[node] for node in attempt.plan(attempt.roots[0])]
         busiest = max(on_proof[1:] or on_proof, key=lambda goal: len(goal.results))
-        live.deck.outline.go_to(goal_item(busiest))
+        live.panes.tree_pane.go_to(goal_item(busiest))
         await pilot.press("3")
-        await pilot.pause(1.5)  # For the gauges.
+        await pilot.pause(1.5)  # For the usage.
         return app.export_screenshot(title="prover3d tui examples/theorem.lean")
 
 

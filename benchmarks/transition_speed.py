@@ -16,7 +16,7 @@ from prover3d.core.search.events import NodeAdded, Proposed
 from prover3d.core.transition.load import Predictor, load_model
 from prover3d.core.transition.types import TransitionModel
 from prover3d.sessions.records import read_record
-from prover3d.sessions.transitions import RecordedExpansions
+from prover3d.sessions.records.transitions import RecordedExpansions
 
 BYT5_SMALL = {
     "d_model": 1472,

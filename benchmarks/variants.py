@@ -13,7 +13,7 @@ import msgspec
 
 from prover3d.core.transition.stored import Variant
 from prover3d.core.transition.training.loop import REPORT, Plan, Report, train
-from prover3d.sessions.transitions import RecordedExpansions
+from prover3d.sessions.records.transitions import RecordedExpansions
 
 COLUMNS = {
     "BLEU": "bleu",

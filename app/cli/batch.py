@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from prover3d.app.cli.console import notice
 from prover3d.app.cli.options import with_search_options
+from prover3d.app.console import notice
 from prover3d.core.errors import Prover3DError
 from prover3d.core.settings import Settings, resolve_settings
 

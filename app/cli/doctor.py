@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from prover3d.app.cli.console import notice
+from prover3d.app.console import notice
 from prover3d.app.text import visible
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.paths import cache_dir, config_dir, data_dir

@@ -7,12 +7,12 @@ import sys
 import typer
 
 from prover3d.app.cli.batch import batch
-from prover3d.app.cli.console import notice, open_closed_streams, silence
 from prover3d.app.cli.doctor import doctor
 from prover3d.app.cli.prove import prove
 from prover3d.app.cli.report import report
 from prover3d.app.cli.train import train
 from prover3d.app.cli.tui import tui
+from prover3d.app.console import notice, open_closed_streams, silence
 from prover3d.core.errors import Prover3DError
 
 cli = typer.Typer(

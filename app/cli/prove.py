@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import msgspec
 import typer
 
-from prover3d.app.cli.console import notice
 from prover3d.app.cli.options import with_search_options
 from prover3d.app.cli.places import place
+from prover3d.app.console import notice
 from prover3d.app.text import count, visible
 from prover3d.core.errors import Prover3DError
 from prover3d.core.lean.types import Hole, PassedOver
@@ -113,7 +113,7 @@ def _name_hidden_sorries(task: _Task, proofs: dict[Hole, str]) -> bool:
 
 def _prove_file(task: _Task, written: set[Path | None], write: bool, conditional: bool, json: bool) -> bool:
     """Whether no `sorry` that was asked for is left. `written` gathers the projects written to."""
-    from prover3d.app.cli.keeper import Keeper
+    from prover3d.app.cli.proof_writer import ProofWriter
     from prover3d.core.filling import prove_in_order
     from prover3d.core.toolchain.find import build_imports
 
@@ -122,15 +122,15 @@ def _prove_file(task: _Task, written: set[Path | None], write: bool, conditional
         notice(f"Building the imports of {task.file.path}, with the new proofs")
         build_imports(task.file.toolchain, task.file.path, task.file.raw)
         task.file = task.prover.open(task.file.path, task.file.raw)
-    with Keeper(task.file, len(task.holes), write) as keeper:
+    with ProofWriter(task.file, len(task.holes), write) as writer:
         for hole, result, kept in prove_in_order(task.prover, task.file, task.holes, conditional=conditional):
             if kept and result.proof:
-                keeper.add(hole, result.proof)
+                writer.add(hole, result.proof)
             _show(task.file, hole, result, json)
-    if write and keeper.proofs:
+    if write and writer.proofs:
         written.add(task.file.toolchain.root)
-    hidden = _name_hidden_sorries(task, keeper.proofs)
-    return len(keeper.proofs) == len(task.holes) and not (hidden or any(e.counts for e in task.passed_over))
+    hidden = _name_hidden_sorries(task, writer.proofs)
+    return len(writer.proofs) == len(task.holes) and not (hidden or any(e.counts for e in task.passed_over))
 
 
 def _show(file: LeanFile, hole: Hole, result: Result, json: bool) -> None:

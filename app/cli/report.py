@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from prover3d.app.cli.console import notice
+from prover3d.app.console import notice
 from prover3d.core.errors import Prover3DError
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from prover3d.app.cli.console import notice
+from prover3d.app.console import notice
 from prover3d.app.text import count
 from prover3d.core.extras import needs_extra
 
@@ -56,7 +56,7 @@ def train(
     ] = False,
 ) -> None:
     """Train a transition model on recorded attempts. Run it again to resume after a stop."""
-    from prover3d.sessions.transitions import RecordedExpansions
+    from prover3d.sessions.records.transitions import RecordedExpansions
 
     source = RecordedExpansions(runs, notice)
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from prover3d.app.cli.console import notice
 from prover3d.app.cli.options import with_search_options
 from prover3d.app.cli.places import place
+from prover3d.app.console import notice
 from prover3d.app.text import visible
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.settings import resolve_settings
@@ -57,14 +57,14 @@ def tui(
     app.run()
     if app.live and app.live.worked_on and app.live.worked_on.exists():
         notice(f"To replay this attempt or go on: prover3d tui {shlex.quote(str(app.live.worked_on))}")
-    if app.live and app.live.stranded and app.live.stranded.failed:
-        raise Prover3DError(app.live.stranded.reason)
+    if app.live and app.live.no_attempt and app.live.no_attempt.failed:
+        raise Prover3DError(app.live.no_attempt.reason)
     raise typer.Exit(app.return_code or 0)
 
 
 def _resolve(target: str, flags: dict[str, Any]) -> "Target":
-    from prover3d.sessions.protocol import Open
-    from prover3d.sessions.replay import Replay
+    from prover3d.sessions.engine.protocol import Open
+    from prover3d.sessions.records.replay import Replay
 
     path, line = place(target)
     if path.is_dir():
@@ -81,7 +81,7 @@ def _resolve(target: str, flags: dict[str, Any]) -> "Target":
 
 
 def _print_saved() -> None:
-    from prover3d.sessions.saved import list_saved
+    from prover3d.sessions.records.saved import list_saved
 
     for saved in list_saved():
         status = saved.result.status if saved.result else "unfinished"

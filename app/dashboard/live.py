@@ -15,7 +15,7 @@ from rich.text import Text
 from prover3d.app.dashboard.log import Log, Tally, describe
 from prover3d.app.text import visible
 from prover3d.sessions.runs.folder import Row
-from prover3d.sessions.runs.jobs import Attempt, Job
+from prover3d.sessions.runs.jobs import AttemptJob, Job
 from prover3d.sessions.runs.watch import Cell, Watcher
 
 _STYLES = {"proved": "green", "conditional": "yellow", "failed": "dim", "error": "red"}
@@ -51,7 +51,7 @@ class Dashboard(Tally):
 
     def began(self, worker: int, job: Job) -> None:
         doing = f"Reading {job.source.file}"
-        if isinstance(job, Attempt):
+        if isinstance(job, AttemptJob):
             doing = f"{job.problem.label} {self.cells[job.cell].name}"
         self._workers[worker] = doing, time.monotonic()
 

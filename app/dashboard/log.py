@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from datetime import timedelta
 
-from prover3d.app.cli.console import notice
+from prover3d.app.console import notice
 from prover3d.app.text import count
 from prover3d.sessions.runs.folder import Row
 from prover3d.sessions.runs.watch import Cell, Watcher

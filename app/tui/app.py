@@ -23,9 +23,9 @@ from prover3d.app.tui.picker import Picker
 from prover3d.app.tui.replay import ReplayScreen
 from prover3d.app.tui.screen import AttemptScreen
 from prover3d.core.errors import LoadError, Prover3DError
-from prover3d.sessions.protocol import Open
-from prover3d.sessions.replay import Replay
-from prover3d.sessions.resume import settings_to_go_on
+from prover3d.sessions.engine.protocol import Open
+from prover3d.sessions.engine.resume import settings_to_go_on
+from prover3d.sessions.records.replay import Replay
 from prover3d.themes.palettes import THEMES
 from prover3d.themes.roles import Roles
 

@@ -7,11 +7,11 @@ from textual import events
 from textual.binding import Binding
 
 from prover3d.app.text import count
-from prover3d.app.tui import words
+from prover3d.app.tui import labels
 from prover3d.app.tui.lines import Line, Span, joined, spread, width
 from prover3d.app.tui.widgets import Bar
-from prover3d.sessions.attempt import Attempt
-from prover3d.sessions.protocol import Gauges
+from prover3d.sessions.engine.protocol import Usage
+from prover3d.sessions.records.attempt import Attempt
 
 _ENDINGS = {"proved": "good", "conditional": "warn", "failed": "bad", "error": "bad"}
 
@@ -42,7 +42,7 @@ class Headline(Bar):
             (attempt.hole.theorem or "", "bold"),
             (f"  {remark}", "muted"),
         ]
-        time = f" {words.clock(attempt.clock)} of {words.clock(attempt.settings.time).replace('.0s', 's')}"
+        time = f" {labels.clock(attempt.clock)} of {labels.clock(attempt.settings.time).replace('.0s', 's')}"
         parts = [
             [*state, (time, "")],
             [(f"{count(len(attempt.goals), 'goal')}, {attempt.open_goals:,} open", "")],
@@ -59,26 +59,26 @@ class Status(Bar):
 
     def __init__(self) -> None:
         super().__init__()
-        self._gauges: Gauges | None = None
+        self._usage: Usage | None = None
         self._loads: deque[int] = deque(maxlen=8)
 
-    def measure(self, gauges: Gauges) -> None:
-        self._gauges = gauges
-        if gauges.gpu_load is not None:
-            self._loads.append(gauges.gpu_load)
+    def measure(self, usage: Usage) -> None:
+        self._usage = usage
+        if usage.gpu_load is not None:
+            self._loads.append(usage.gpu_load)
 
     def show(self, attempt: Attempt | None, instead: str = "") -> None:
         """`instead` stands where the devices would be."""
-        gauges = self._gauges
+        usage = self._usage
         devices: list[Line] = [[(instead, "muted")]] if instead else []
         lean: Line = []
-        if gauges:
+        if usage:
             spark = "".join("▁▂▃▄▅▆▇█"[min(7, load * 8 // 100)] for load in self._loads)
             devices = [
-                [("model on ", "muted"), (gauges.device, "")]
-                if gauges.device
+                [("model on ", "muted"), (usage.device, "")]
+                if usage.device
                 else [("no model in use", "muted")],
-                [(gauges.gpu, "" if spark else "muted"), (spark and f" {spark}", "main")],
+                [(usage.gpu, "" if spark else "muted"), (spark and f" {spark}", "main")],
             ]
         latency: Line = []
         if attempt:
@@ -86,12 +86,12 @@ class Status(Bar):
                 ("Lean ", "muted"),
                 (f"{attempt.tactics / max(attempt.clock, 1e-3):,.0f} tactics/s, ", ""),
             ]
-            if gauges and gauges.lean_memory is not None:
-                lean.append((f"{gauges.lean_memory >> 20:,} MiB, ", ""))
+            if usage and usage.lean_memory is not None:
+                lean.append((f"{usage.lean_memory >> 20:,} MiB, ", ""))
             lean.append((count(attempt.restarts, "restart"), "warn" if attempt.restarts else ""))
         if attempt and attempt.generate_seconds is not None and attempt.filter_seconds is not None:
-            latency = [("generate ", "muted"), (words.duration(attempt.generate_seconds), "")]
-            latency += [(", filter ", "muted"), (words.duration(attempt.filter_seconds), "")]
+            latency = [("generate ", "muted"), (labels.duration(attempt.generate_seconds), "")]
+            latency += [(", filter ", "muted"), (labels.duration(attempt.filter_seconds), "")]
         rows = [[*devices, latency, lean]] if self.size.height < 2 else [devices, [latency, lean]]
         self.set_lines(*([(" ", ""), *joined(row)] for row in rows))
 

@@ -9,12 +9,12 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 
-from prover3d.app.tui import words
+from prover3d.app.tui import labels
 from prover3d.app.tui.bars import Keys
 from prover3d.app.tui.keys import Groups
 from prover3d.app.tui.lines import Line, flat, lean, styled
 from prover3d.app.tui.widgets import Page
-from prover3d.sessions.protocol import Reviewed
+from prover3d.sessions.engine.protocol import Reviewed
 
 Answer = TypeVar("Answer")
 
@@ -62,7 +62,7 @@ class Help(Dialog[None]):
                 yield entry("^p", "Find a command or a theme by name")
             yield []
         yield [("Signs", "main bold")]
-        yield [span for name in words.SIGNS if name != "error" for span in (("  ", ""), words.status(name))]
+        yield [span for name in labels.SIGNS if name != "error" for span in (("  ", ""), labels.status(name))]
         yield [
             ("  ┗━", "good"),
             (" the winning path", ""),

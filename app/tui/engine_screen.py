@@ -5,7 +5,7 @@ from collections import deque
 from pathlib import Path
 
 from prover3d.app.text import count
-from prover3d.app.tui import words
+from prover3d.app.tui import labels
 from prover3d.app.tui.bars import badge, ending
 from prover3d.app.tui.dialogs import Confirmation
 from prover3d.app.tui.lines import Line, Span, tactic
@@ -13,10 +13,10 @@ from prover3d.app.tui.outline import goal_item, step_item
 from prover3d.app.tui.screen import AttemptScreen
 from prover3d.core.lean.types import Hole
 from prover3d.core.search.events import Finished, Ran, Restarted, Started
-from prover3d.sessions import protocol
-from prover3d.sessions.attempt import Attempt, Goal, succeeded
-from prover3d.sessions.client import Engine
-from prover3d.sessions.protocol import Open, Report
+from prover3d.sessions.engine import protocol
+from prover3d.sessions.engine.client import Engine
+from prover3d.sessions.engine.protocol import Open, Report
+from prover3d.sessions.records.attempt import Attempt, GoalView, succeeded
 
 _POLL_SECONDS = 0.03
 _SEARCH_FRAME_SECONDS = 0.2
@@ -31,7 +31,7 @@ class EngineScreen(AttemptScreen):
         self.record: Path | None = None
         self.worked_on: Path | None = None
         """The latest record that has a step of its own. The others are not kept."""
-        self.stranded: protocol.Stranded | None = None
+        self.no_attempt: protocol.NoAttempt | None = None
         self.ready = False
         """Whether the attempt on the screen is the one that the engine stands at."""
         self.searching = False
@@ -41,12 +41,12 @@ class EngineScreen(AttemptScreen):
         self._states: dict[Hole, Span] = {}
         self._typed: deque[str] = deque()
         """Tactics given by hand. The first is with Lean; the others wait for their goals."""
-        self._offered: Goal | None = None
+        self._offered: GoalView | None = None
         self._stale = False
         self._drawn_at = self._loading_since = time.monotonic()
 
     def on_mount(self) -> None:
-        self.deck.goal.tell([("Starting Lean…", "muted")])
+        self.panes.goal.tell([("Starting Lean…", "muted")])
         self.call_after_refresh(self._start, self.opening)
         self.set_interval(_POLL_SECONDS, self._poll)
 
@@ -79,11 +79,11 @@ class EngineScreen(AttemptScreen):
             self.engine.send(command)
             self._stale = True
         else:
-            self.tell("There is no goal. Press o or ctrl+r." if self.stranded else "Lean is still loading.")
+            self.tell("There is no goal. Press o or ctrl+r." if self.no_attempt else "Lean is still loading.")
 
     @property
     def _node(self) -> int:
-        selection = self.deck.selection
+        selection = self.panes.selection
         return selection.goal.id if selection else 0
 
     def _poll(self) -> None:
@@ -103,16 +103,16 @@ class EngineScreen(AttemptScreen):
             self.redraw()
 
     def _take(self, report: Report) -> None:
-        self._stale |= not isinstance(report, protocol.Gauges)
+        self._stale |= not isinstance(report, protocol.Usage)
         match report:
-            case protocol.Gauges():
+            case protocol.Usage():
                 self.status.measure(report)
                 self.status.show(self.attempt)
             case protocol.Activity():
                 if self.attempt and report.state == "idle":
                     self.attempt.running = ()
                 if report.state == "loading" and self.attempt is None:
-                    self.deck.goal.tell([(report.stage, "muted")])
+                    self.panes.goal.tell([(report.stage, "muted")])
             case protocol.Loaded():
                 self._begin(None)
                 self.loaded, self._states = report, {}
@@ -120,7 +120,7 @@ class EngineScreen(AttemptScreen):
                 self._begin(Attempt(report))
             case protocol.Entered():
                 self.record, self.ready = Path(report.record), True
-                if self.attempt and self.deck.outline.following:
+                if self.attempt and self.panes.tree_pane.following:
                     self._return_to_work(self.attempt)
                 if self.search_when_ready:
                     self.search_when_ready = False
@@ -134,8 +134,8 @@ class EngineScreen(AttemptScreen):
                 self._confirm(report)
             case protocol.Notice():
                 self.tell(report.text, report.severity)
-            case protocol.Stranded():
-                self._strand(report)
+            case protocol.NoAttempt():
+                self._show_no_attempt(report)
             case _ if self.attempt:
                 self.attempt.apply(report)
                 if self.ready and isinstance(report, Ran | Finished | Restarted):
@@ -144,27 +144,27 @@ class EngineScreen(AttemptScreen):
     def _begin(self, attempt: Attempt | None) -> None:
         if self.attempt and self.attempt.tactics:
             self._states[self.attempt.hole] = standing(self.attempt)
-        self.stranded = self.deck.script.reviewed = None
+        self.no_attempt = self.panes.script.reviewed = None
         self.ready = False
-        self.deck.history.messages.clear()
-        self.deck.outline.reset(attempt)
+        self.panes.log_pane.messages.clear()
+        self.panes.tree_pane.reset(attempt)
         if attempt:
-            self.tuner.show(attempt.settings)
+            self.settings_bar.show(attempt.settings)
 
     def _return_to_work(self, attempt: Attempt) -> None:
         """In a restored attempt, go where the last step by hand had led."""
         attempt.active = None
         steps = [event for event in attempt.milestones if isinstance(event, Ran) and succeeded(event)]
         if steps and not attempt.proved and (goal := attempt.next_goal(steps[-1])):
-            self.deck.outline.go_to(goal_item(goal))
+            self.panes.tree_pane.go_to(goal_item(goal))
 
-    def _strand(self, report: protocol.Stranded) -> None:
+    def _show_no_attempt(self, report: protocol.NoAttempt) -> None:
         self._begin(None)
-        self.stranded, self.search_when_ready = report, False
+        self.no_attempt, self.search_when_ready = report, False
         lines: list[Line] = [
             [(line, "bad" if report.failed else "good")] for line in report.reason.split("\n")
         ]
-        self.deck.goal.tell(
+        self.panes.goal.tell(
             *lines, [], [("o lists the holes, E edits the file, ctrl+r reloads, q quits.", "muted")]
         )
 
@@ -185,11 +185,11 @@ class EngineScreen(AttemptScreen):
     def _after_hand_step(self, attempt: Attempt, step: Ran) -> None:
         self._typed.popleft()
         message = " ".join(step.message.split())
-        self.prompt.say([*tactic(step.tactic), ("  ", ""), words.outcome(step), (f"  {message}", "")])
-        self.deck.detail.failure = None if succeeded(step) else step
+        self.prompt.say([*tactic(step.tactic), ("  ", ""), labels.outcome(step), (f"  {message}", "")])
+        self.panes.detail.failure = None if succeeded(step) else step
         if succeeded(step):
             goal = attempt.next_goal(step)
-            self.deck.outline.go_to(goal_item(goal) if goal else step_item(attempt, step))
+            self.panes.tree_pane.go_to(goal_item(goal) if goal else step_item(attempt, step))
         if self._typed and succeeded(step) and attempt.next_goal(step):
             self._send(protocol.RunTactic(self._node, self._typed[0]))
         else:
@@ -197,14 +197,14 @@ class EngineScreen(AttemptScreen):
 
     def _offer_candidates(self) -> None:
         """Have candidates made for the goal in view, if the search has not been there."""
-        item = self.deck.outline.selected
-        passing = self.searching and self.deck.outline.following
+        item = self.panes.tree_pane.selected
+        passing = self.searching and self.panes.tree_pane.following
         if self.ready and item and not item.goal.draws and not passing and item.goal is not self._offered:
             self._offered = item.goal
-            self._send(protocol.Draw(item.goal.id))
+            self._send(protocol.DrawCandidates(item.goal.id))
 
     def _confirm(self, review: protocol.Reviewed) -> None:
-        self.deck.script.reviewed = review
+        self.panes.script.reviewed = review
         if review.verdict.status == "rejected":
             return self.tell(f"Lean rejects the script: {review.verdict.reason}", "error")
 
@@ -216,11 +216,13 @@ class EngineScreen(AttemptScreen):
         self.app.push_screen(Confirmation(Path(self.opening.path).name, review), answered)
 
     def redraw(self) -> None:
-        item = self.deck.outline.selected
+        item = self.panes.tree_pane.selected
         waiting = self.attempt and not (item and item.goal.draws)
-        self.deck.candidates.absence = "Generating…" if waiting else "No candidate. Press t to type a tactic."
+        self.panes.candidates.absence = (
+            "Generating…" if waiting else "No candidate. Press t to type a tactic."
+        )
         if self.attempt is None:
-            self.deck.candidates.absence = ""
+            self.panes.candidates.absence = ""
         super().redraw()
 
     def show_bars(self) -> None:
@@ -243,7 +245,9 @@ class EngineScreen(AttemptScreen):
             return [badge(activity.stage.upper(), "warn")]
         if self.attempt is None:
             return [
-                badge("STOPPED", "bad") if self.stranded and self.stranded.failed else badge("DONE", "good")
+                badge("STOPPED", "bad")
+                if self.no_attempt and self.no_attempt.failed
+                else badge("DONE", "good")
             ]
         return [ending(self.attempt) or badge("PAUSED" if self.attempt.tactics else "READY", "main")]
 
@@ -251,6 +255,6 @@ class EngineScreen(AttemptScreen):
 def standing(attempt: Attempt) -> Span:
     """How far an attempt has come, for the list of holes."""
     if attempt.verdict and attempt.checked_proof is not None:
-        sign, role = words.status(attempt.verdict.status)
+        sign, role = labels.status(attempt.verdict.status)
         return f"{sign}, not written", role
     return f"○ {count(attempt.tactics, 'tactic')} run", "main"

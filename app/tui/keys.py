@@ -28,7 +28,7 @@ CANDIDATES = [
     _key("less_than_sign", "sort(-1)", "Sort by the column to the left"),
     _key("greater_than_sign", "sort(1)", "Sort by the column to the right"),
 ]
-TUNER = [
+SETTINGS_BAR = [
     _key("k,up,plus,equals_sign", "change(1)", "Raise the setting", "More", "↑"),
     _key("j,down,minus", "change(-1)", "Lower the setting", "Less", "↓"),
     _key("l,right", "choose(1)", "The next setting", "Next", "→"),

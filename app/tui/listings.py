@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from prover3d.app.tui import words
+from prover3d.app.tui import labels
 from prover3d.app.tui.lines import Span
 from prover3d.app.tui.picker import Choice, Table
 from prover3d.core.lean.types import Hole
 from prover3d.core.search.events import Result
-from prover3d.sessions.saved import list_saved
+from prover3d.sessions.records.saved import list_saved
 
 
 def hole_table(holes: Sequence[Hole], sources: Sequence[str], states: Mapping[Hole, Span]) -> Table[Hole]:
@@ -61,8 +61,8 @@ def _cells(theorem: str | None, place: str, result: Result | None) -> list[Span]
         return [name, ("○ unfinished", "main"), ("", ""), ("", ""), (place, "muted"), ("", "")]
     return [
         name,
-        words.status(result.status),
-        (f"{words.duration(result.seconds):>6}", ""),
+        labels.status(result.status),
+        (f"{labels.duration(result.seconds):>6}", ""),
         (f"{result.tactics_run:>7,}", ""),
         (place, "muted"),
         (" ".join(result.proof.split()), "") if result.proof else (result.reason, "muted"),

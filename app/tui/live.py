@@ -13,7 +13,8 @@ from prover3d.app.tui.engine_screen import EngineScreen, standing
 from prover3d.app.tui.listings import hole_table
 from prover3d.app.tui.picker import Picker
 from prover3d.core.lean.types import Hole
-from prover3d.sessions import protocol, saved
+from prover3d.sessions.engine import protocol
+from prover3d.sessions.records import saved
 
 if TYPE_CHECKING:
     from prover3d.app.tui.app import Explorer
@@ -31,30 +32,30 @@ class LiveScreen(EngineScreen):
     FIRST_PANE = layout.CANDIDATES
 
     def action_search(self) -> None:
-        if not (self.ready or self.stranded):
+        if not (self.ready or self.no_attempt):
             self.search_when_ready = not self.search_when_ready
             will = "will" if self.search_when_ready else "will not"
             return self.tell(f"Lean is still loading. The search {will} start when it is ready.")
         if self.searching:
             self._send(protocol.Pause())
         else:
-            self._search(protocol.Search())
+            self._search(protocol.StartSearch())
         self.searching = self.ready and not self.searching
 
     def action_search_here(self) -> None:
-        self._search(protocol.Search(self._node))
+        self._search(protocol.StartSearch(self._node))
         self.searching = self.ready
 
     def action_step(self) -> None:
-        self._search(protocol.Step())
+        self._search(protocol.TakeStep())
         self.searching = False
 
-    def _search(self, command: protocol.Search | protocol.Step) -> None:
+    def _search(self, command: protocol.StartSearch | protocol.TakeStep) -> None:
         self.app.clear_notifications()
         self._send(command)
         self.follow()
-        if isinstance(command, protocol.Search) and not self.deck.zoomed:
-            self.deck.go_to(layout.TREE)
+        if isinstance(command, protocol.StartSearch) and not self.panes.zoomed:
+            self.panes.go_to(layout.TREE)
 
     def action_cancel(self) -> None:
         self.searching = self.search_when_ready = False
@@ -66,45 +67,45 @@ class LiveScreen(EngineScreen):
         self._send(protocol.Extend())
 
     def action_run_picked(self) -> None:
-        self.deck.outline.stop_following()
+        self.panes.tree_pane.stop_following()
         self._send(protocol.RunPicked(self._node))
 
     def action_draw(self) -> None:
-        self.deck.outline.stop_following()
-        self.deck.candidates.held = False
-        self._send(protocol.Draw(self._node))
+        self.panes.tree_pane.stop_following()
+        self.panes.candidates.held = False
+        self._send(protocol.DrawCandidates(self._node))
 
     def action_type(self, text: str = "") -> None:
-        self.deck.outline.stop_following()
+        self.panes.tree_pane.stop_following()
         remark = "Enter runs it at the goal above.  \\to gives →, \\< gives ⟨, tab completes."
         self.prompt.open("tactic", self.run_tactic, remark, text)
 
     def action_edit(self) -> None:
-        selection = self.deck.selection
+        selection = self.panes.selection
         if selection and selection.candidate is not None:
             self.action_type(selection.goal.candidates[selection.candidate].tactic)
 
     def run_tactic(self, text: str) -> None:
         if not text:
             return
-        self.deck.outline.stop_following()
+        self.panes.tree_pane.stop_following()
         if not self._typed:
             self._send(protocol.RunTactic(self._node, text))
         if self.ready and (not self._typed or self.prompt.display):
             self._typed.append(text)
 
     def action_configure(self) -> None:
-        if not self.deck.candidates.display:
-            self.deck.go_to(layout.CANDIDATES)
-        self.tuner.display = True
-        self.set_focus(self.tuner, scroll_visible=False)
+        if not self.panes.candidates.display:
+            self.panes.go_to(layout.CANDIDATES)
+        self.settings_bar.display = True
+        self.set_focus(self.settings_bar, scroll_visible=False)
 
-    def on_tuner_changed(self) -> None:
+    def on_settings_bar_changed(self) -> None:
         if self.ready:
-            self._send(protocol.Configure(self.tuner.settings, self._node))
+            self._send(protocol.Configure(self.settings_bar.settings, self._node))
 
     def action_write(self) -> None:
-        selection = self.deck.selection
+        selection = self.panes.selection
         if selection and all(script.strip() == "sorry" for script in selection.scripts):
             return self.tell("The script is empty. Take a step, or select a goal in the tree.")
         self.searching = False
@@ -140,7 +141,7 @@ class LiveScreen(EngineScreen):
         if self.engine and self.engine.alive:
             return self._move(protocol.Reload())
         record = str(self.record) if self.record and self.record.exists() else self.opening.record
-        self._start(replace(self.opening, settings=self.tuner.settings, record=record))
+        self._start(replace(self.opening, settings=self.settings_bar.settings, record=record))
 
     def action_keep(self) -> None:
         if self.record and self.record.exists():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from prover3d.core.search.events import Ran
-from prover3d.sessions.attempt import Attempt, Goal, succeeded
+from prover3d.sessions.records.attempt import Attempt, GoalView, succeeded
 
 Kind = Literal["goal", "split", "leaf", "merge", "others", "failures", "failure"]
 Key = tuple[Kind, int]
@@ -22,7 +22,7 @@ class Item(NamedTuple):
     """
 
     kind: Kind
-    goal: Goal
+    goal: GoalView
     """The goal to show when the row is selected."""
     step: Ran | None = None
 
@@ -40,7 +40,7 @@ class Row(NamedTuple):
     winning: bool
 
 
-def goal_item(goal: Goal) -> Item:
+def goal_item(goal: GoalView) -> Item:
     alone = goal.origin is not None and len(goal.origin.children) == 1
     return Item("goal", goal, goal.origin if alone else None)
 

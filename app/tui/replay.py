@@ -9,7 +9,7 @@ from prover3d.app.tui.bars import badge, ending
 from prover3d.app.tui.outline import goal_item
 from prover3d.app.tui.screen import AttemptScreen
 from prover3d.core.errors import Prover3DError
-from prover3d.sessions.replay import Replay
+from prover3d.sessions.records.replay import Replay
 
 if TYPE_CHECKING:
     from prover3d.app.tui.app import Explorer
@@ -25,9 +25,9 @@ class ReplayScreen(AttemptScreen):
         super().__init__(replay.attempt.settings)
         self.replay = replay
         self.playing = False
-        self.tuner.can_focus = False
-        self.deck.outline.reset(replay.attempt)
-        self.deck.candidates.absence = "The search had made no candidates here."
+        self.settings_bar.can_focus = False
+        self.panes.tree_pane.reset(replay.attempt)
+        self.panes.candidates.absence = "The search had made no candidates here."
 
     def on_mount(self) -> None:
         self.set_interval(_SECONDS_A_STEP, self._play)
@@ -39,7 +39,7 @@ class ReplayScreen(AttemptScreen):
         if end := ending(attempt):
             state.append(end)
         self.headline.show(attempt.hole.file, attempt, state)
-        self.tuner.show(attempt.settings)
+        self.settings_bar.show(attempt.settings)
         self.status.show(attempt, f"recorded with Lean {attempt.started.lean_version}; nothing is running")
 
     def action_seek(self, steps: int) -> None:
@@ -71,7 +71,7 @@ class ReplayScreen(AttemptScreen):
             self._seek(1)
 
     def _seek(self, steps: int) -> None:
-        replay, tree = self.replay, self.deck.outline
+        replay, tree = self.replay, self.panes.tree_pane
         replay.seek(0 if steps == 1 and replay.position == replay.last else replay.position + steps)
         self.playing &= replay.position < replay.last
         if replay.attempt is not tree.attempt:

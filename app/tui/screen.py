@@ -11,13 +11,13 @@ from textual.screen import Screen
 from prover3d.app.text import visible
 from prover3d.app.tui import keys, layout
 from prover3d.app.tui.bars import Headline, Keys, Status
-from prover3d.app.tui.deck import Deck
 from prover3d.app.tui.dialogs import Help
 from prover3d.app.tui.outline import goal_item, step_item
+from prover3d.app.tui.pane_group import PaneGroup
 from prover3d.app.tui.prompt import Prompt
-from prover3d.app.tui.tuner import Tuner
+from prover3d.app.tui.settings_bar import SettingsBar
 from prover3d.core.settings import Settings
-from prover3d.sessions.attempt import Attempt
+from prover3d.sessions.records.attempt import Attempt
 
 
 class AttemptScreen(Screen[None], inherit_bindings=False):
@@ -35,24 +35,24 @@ class AttemptScreen(Screen[None], inherit_bindings=False):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.headline, self.deck, self.prompt = Headline(), Deck(), Prompt()
-        self.tuner, self.status = Tuner(settings), Status()
+        self.headline, self.panes, self.prompt = Headline(), PaneGroup(), Prompt()
+        self.settings_bar, self.status = SettingsBar(settings), Status()
         self._wanted = ""
 
     def compose(self) -> ComposeResult:
-        yield from (self.headline, self.deck, self.prompt, self.tuner, self.status, Keys())
+        yield from (self.headline, self.panes, self.prompt, self.settings_bar, self.status, Keys())
 
     @property
     def attempt(self) -> Attempt | None:
-        return self.deck.outline.attempt
+        return self.panes.tree_pane.attempt
 
     def show_bars(self) -> None:
         raise NotImplementedError
 
     def redraw(self) -> None:
         """Catch up with the attempt."""
-        self.deck.outline.update()
-        self.deck.update()
+        self.panes.tree_pane.update()
+        self.panes.update()
         self.show_bars()
 
     def tell(self, text: str, severity: Literal["information", "warning", "error"] = "information") -> None:
@@ -62,11 +62,11 @@ class AttemptScreen(Screen[None], inherit_bindings=False):
         self.notify(brief, severity=severity, markup=False, timeout=4 if severity == "information" else 10)
         role = {"information": "", "warning": "warn", "error": "bad"}[severity]
         at = self.attempt.clock if self.attempt else 0.0
-        self.deck.history.messages += [(at, [(line, role)]) for line in text.split("\n")]
+        self.panes.log_pane.messages += [(at, [(line, role)]) for line in text.split("\n")]
 
     def on_mount(self) -> None:
-        self.deck.go_to(self.FIRST_PANE)
-        self.tuner.show(self.tuner.settings)
+        self.panes.go_to(self.FIRST_PANE)
+        self.settings_bar.show(self.settings_bar.settings)
         self._fit_bars()
 
     def on_resize(self) -> None:
@@ -75,13 +75,13 @@ class AttemptScreen(Screen[None], inherit_bindings=False):
 
     def _fit_bars(self) -> None:
         self.status.styles.height = 1 if self.app.size.width >= 170 else 2
-        self.tuner.display = self.app.size.height >= 32 or self.focused is self.tuner
+        self.settings_bar.display = self.app.size.height >= 32 or self.focused is self.settings_bar
 
     def on_rows_moved(self) -> None:
-        self.deck.detail.failure = None
-        if self.deck.candidates.held:
-            self.deck.outline.stop_following()
-        self.deck.update()
+        self.panes.detail.failure = None
+        if self.panes.candidates.held:
+            self.panes.tree_pane.stop_following()
+        self.panes.update()
 
     def on_descendant_blur(self) -> None:
         if self.focused not in (None, self.prompt.input):
@@ -93,21 +93,21 @@ class AttemptScreen(Screen[None], inherit_bindings=False):
         return action not in ("next_pane", "find") or self.focused is not self.prompt.input
 
     def action_pane(self, number: int) -> None:
-        self.deck.go_to(number)
+        self.panes.go_to(number)
 
     def action_next_pane(self, by: int) -> None:
-        self.deck.go_to((self.deck.current - 1 + by) % len(self.deck.panes) + 1)
+        self.panes.go_to((self.panes.current - 1 + by) % len(self.panes.by_number) + 1)
 
     def action_zoom(self) -> None:
-        self.deck.zoomed = not self.deck.zoomed
-        self.deck.place()
-        self.deck.go_to(self.deck.current)
+        self.panes.zoomed = not self.panes.zoomed
+        self.panes.place()
+        self.panes.go_to(self.panes.current)
 
     def action_back(self) -> None:
-        if self.focused in (self.prompt.input, self.tuner):
+        if self.focused in (self.prompt.input, self.settings_bar):
             self.prompt.display = False
-            self.deck.go_to(self.deck.current)
-        elif self.deck.zoomed:
+            self.panes.go_to(self.panes.current)
+        elif self.panes.zoomed:
             self.action_zoom()
         else:
             self.leave()
@@ -117,17 +117,17 @@ class AttemptScreen(Screen[None], inherit_bindings=False):
         self.app.clear_notifications()
 
     def action_up(self) -> None:
-        if selection := self.deck.selection:
+        if selection := self.panes.selection:
             at_goal = selection.step is None or selection.step.node != selection.goal.id
             parent = selection.attempt.parent(selection.goal) if at_goal else None
-            self.deck.outline.go_to(goal_item(parent or selection.goal))
+            self.panes.tree_pane.go_to(goal_item(parent or selection.goal))
 
     def action_run_candidate(self) -> None:
-        selection = self.deck.selection
+        selection = self.panes.selection
         if selection and selection.candidate is not None:
             step = selection.goal.results.get(selection.candidate)
             if step and step.children:
-                self.deck.outline.go_to(step_item(selection.attempt, step))
+                self.panes.tree_pane.go_to(step_item(selection.attempt, step))
             else:
                 self.run_tactic(selection.goal.candidates[selection.candidate].tactic)
 
@@ -135,27 +135,27 @@ class AttemptScreen(Screen[None], inherit_bindings=False):
         raise NotImplementedError
 
     def follow(self) -> None:
-        self.deck.outline.following, self.deck.candidates.held = True, False
+        self.panes.tree_pane.following, self.panes.candidates.held = True, False
 
     def action_follow(self) -> None:
-        if self.deck.outline.following:
-            self.deck.outline.stop_following()
+        if self.panes.tree_pane.following:
+            self.panes.tree_pane.stop_following()
         else:
             self.follow()
         self.redraw()
 
     def action_failures(self) -> None:
-        outline = self.deck.outline.outline
+        outline = self.panes.tree_pane.outline
         outline.show_failures = not outline.show_failures
         outline.folds = {key: open_ for key, open_ in outline.folds.items() if key[0] != "failures"}
         self.redraw()
 
     def action_compare(self) -> None:
-        self.deck.goal.comparing = not self.deck.goal.comparing
-        self.deck.update()
+        self.panes.goal.comparing = not self.panes.goal.comparing
+        self.panes.update()
 
     def action_copy(self) -> None:
-        if selection := self.deck.selection:
+        if selection := self.panes.selection:
             proof = selection.attempt.checked_proof if selection.complete else None
             text = proof or "\n\n".join(selection.scripts)
             # Terminals take OSC 52, which crosses SSH, or else leave it to the desktop's own clipboard.
@@ -165,17 +165,17 @@ class AttemptScreen(Screen[None], inherit_bindings=False):
             self.tell("Copied the proof." if proof else "Copied the script so far.")
 
     def action_find(self) -> None:
-        where = "the candidates" if self.deck.current == layout.CANDIDATES else "the tree"
+        where = "the candidates" if self.panes.current == layout.CANDIDATES else "the tree"
         again = f"; enter alone finds “{self._wanted}” again" if self._wanted else ""
         self.prompt.open("find", self._find, f"Find in {where}{again}")
 
     def _find(self, text: str) -> None:
         self._wanted = text or self._wanted
-        in_tree = self.deck.current != layout.CANDIDATES or self._wanted.startswith("#")
-        pane = self.deck.outline if in_tree else self.deck.candidates
+        in_tree = self.panes.current != layout.CANDIDATES or self._wanted.startswith("#")
+        pane = self.panes.tree_pane if in_tree else self.panes.candidates
         if self._wanted and pane.find(self._wanted):
             self.prompt.display = False
-            self.deck.go_to(layout.TREE if in_tree else layout.CANDIDATES)
+            self.panes.go_to(layout.TREE if in_tree else layout.CANDIDATES)
         else:
             self.prompt.say([(f"Nothing holds “{self._wanted}”.", "bad")])
 

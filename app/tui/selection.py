@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from prover3d.core.search.events import Ran
-from prover3d.sessions.attempt import Attempt, Goal, succeeded
+from prover3d.sessions.records.attempt import Attempt, GoalView, succeeded
 
 
 @dataclass(frozen=True)
 class Selection:
     attempt: Attempt
-    goal: Goal
+    goal: GoalView
     step: Ran | None = None
     """The step in the selected row of the tree."""
     candidate: int | None = None

@@ -17,8 +17,8 @@ from prover3d.core.paths import data_dir
 from prover3d.core.settings import Settings
 from prover3d.core.toolchain.find import find_toolchain
 from prover3d.sessions.runs import folder as disk
-from prover3d.sessions.runs.dispatch import Dispatcher, Lane
-from prover3d.sessions.runs.jobs import Attempt, Done, Pool, Probe
+from prover3d.sessions.runs.dispatch import Dispatcher, FileQueue
+from prover3d.sessions.runs.jobs import AttemptJob, Done, JobPool, ProbeJob
 from prover3d.sessions.runs.listing import list_problems
 from prover3d.sessions.runs.local import LocalPool
 from prover3d.sessions.runs.manifest import Manifest, Problem, Selection, theorems
@@ -101,13 +101,13 @@ class _Attempts:
 
     def make(self, dispatcher: Dispatcher, watcher: Watcher) -> None:
         watcher.planned(self._cells)
-        lanes = dict(self._lanes())
-        if lanes and self._loaded:
+        queues = dict(self._queues())
+        if queues and self._loaded:
             # Were the project no longer built, all that is left would be stored as errors.
-            probe = Probe(self._targets.source(self._loaded.file), self._loaded)
-            list(dispatcher.run({self._loaded.file: Lane(iter([probe]), 1)}))
-        for job, reply in dispatcher.run(lanes):
-            assert isinstance(job, Attempt)
+            probe = ProbeJob(self._targets.source(self._loaded.file), self._loaded)
+            list(dispatcher.run({self._loaded.file: FileQueue(iter([probe]), 1)}))
+        for job, reply in dispatcher.run(queues):
+            assert isinstance(job, AttemptJob)
             if not isinstance(reply, Done):
                 reply = Done(rows=tuple((job.failure(index, reply.reason), None) for index in job.problems))
             cell = self._cells[job.cell]
@@ -119,11 +119,11 @@ class _Attempts:
     def _slot(self, problem: int, cell: int, attempt: int) -> int:
         return problem * self._each + cell * len(self._seeds) + attempt
 
-    def _lanes(self) -> Iterator[tuple[str, Lane]]:
+    def _queues(self) -> Iterator[tuple[str, FileQueue]]:
         for file, group in itertools.groupby(self._theorems, lambda each: self._problems[each[0]].file):
             in_file = list(group)
             if left := sum(1 for _ in self._missing(in_file)):
-                yield file, Lane((itertools.starmap(self._job, self._missing(in_file))), left)
+                yield file, FileQueue((itertools.starmap(self._job, self._missing(in_file))), left)
 
     def _missing(self, in_file: list[range]) -> Iterator[tuple[range, int, int]]:
         """Each theorem, cell and attempt that lacks a result."""
@@ -134,7 +134,7 @@ class _Attempts:
                 if not all(self._stored[self._slot(index, cell, attempt)] for index in theorem):
                     yield theorem, cell, attempt
 
-    def _job(self, theorem: range, cell: int, attempt: int) -> Attempt:
+    def _job(self, theorem: range, cell: int, attempt: int) -> AttemptJob:
         slots = {index: self._slot(index, cell, attempt) for index in theorem}
         problems = {index: self._problems[index] for index, slot in slots.items() if not self._stored[slot]}
         placed = tuple(
@@ -144,7 +144,7 @@ class _Attempts:
         )
         settings = replace(self._cells[cell].settings, seed=self._seeds[attempt])
         source = self._targets.source(self._problems[theorem[0]].file)
-        return Attempt(source, problems, cell, attempt, settings, placed)
+        return AttemptJob(source, problems, cell, attempt, settings, placed)
 
 
 def _find_toolchains(targets: Targets, settings: Settings, watcher: Watcher) -> None:
@@ -206,7 +206,7 @@ def _note_downloads(cells: list[Cell], settings: Settings, known: dict[str, str]
             disk.prepare(cell.folder, replace(disk.read_manifest(cell.folder), models=known | fetched))
 
 
-def _pool(request: Request, watcher: Watcher) -> Pool:
+def _pool(request: Request, watcher: Watcher) -> JobPool:
     if request.ray is None:
         return LocalPool(request.settings, request.jobs or 1)
     from prover3d.sessions.runs.cluster import RayPool

@@ -33,7 +33,7 @@ class RayPool:
     ) -> None:
         self._ray = ray = _connect(address)
         self._settings, self._tell, self._load = settings, tell, load
-        self._actor = ray.remote(num_cpus=1)(_RemoteWorker)
+        self._actor = ray.remote(num_cpus=1)(_RemoteRunner)
         self._numbers = itertools.count()
         self._actors: dict[int, Any] = {}
         self._nodes: dict[int, str] = {}
@@ -133,7 +133,7 @@ def _enter(folder: Path) -> None:
         os.chdir(folder)
 
 
-class _RemoteWorker:
+class _RemoteRunner:
     def __init__(self, settings: Settings, folder: Path) -> None:
         _enter(folder)
         self._settings = settings
@@ -145,14 +145,14 @@ class _RemoteWorker:
         return str(ray.get_runtime_context().get_node_id())
 
     def work(self, job: Job, host: Any) -> Reply:
-        from prover3d.sessions.runs.worker import Worker
+        from prover3d.sessions.runs.job_runner import JobRunner
 
         if self._worker is None:
             try:
                 model, generator = borrow(host) if host else (None, None)
             except Prover3DError as error:
                 return Fatal(str(error))
-            self._worker = Worker(self._settings, model=model, generator=generator)
+            self._worker = JobRunner(self._settings, model=model, generator=generator)
         reply: Reply = self._worker.work(job)
         return reply
 

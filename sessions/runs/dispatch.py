@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from prover3d.core.errors import Prover3DError
-from prover3d.sessions.runs.jobs import Done, Fatal, Job, Lost, Notice, Pool, Survey, Unloadable
+from prover3d.sessions.runs.jobs import Done, Fatal, Job, JobPool, ListJob, Lost, Notice, Unloadable
 from prover3d.sessions.runs.watch import Watcher
 
 _TRIES = 3
@@ -15,7 +15,7 @@ Answer = tuple[Job, Done | Unloadable]
 
 
 @dataclass
-class Lane:
+class FileQueue:
     """The jobs of one file. They are made as they are needed, so a long run holds none in advance."""
 
     jobs: Iterator[Job]
@@ -25,7 +25,7 @@ class Lane:
 
 
 class Dispatcher:
-    def __init__(self, pool: Pool, watcher: Watcher) -> None:
+    def __init__(self, pool: JobPool, watcher: Watcher) -> None:
         self.trusted = False
         """Whether anything has loaded. Until then, a failure to load may be the set-up's fault."""
         self._pool = pool
@@ -33,49 +33,49 @@ class Dispatcher:
         self._files: dict[int, str] = {}
         self._running: dict[int, tuple[Job, int]] = {}
 
-    def run(self, lanes: dict[str, Lane]) -> Iterator[Answer]:
+    def run(self, queues: dict[str, FileQueue]) -> Iterator[Answer]:
         """Every job with its answer, exactly once. If the first several fail to load, none: it raises."""
         held: list[Answer] = []
         answers: list[Answer] = []
         while True:
             if self.trusted or len({_what_loads(job) for job, _ in held}) < _DOUBTS:
-                self._assign(lanes)
+                self._assign(queues)
             elif not self._running:
                 break
             # Workers have their next jobs before the caller spends time on these answers.
             yield from answers
             answers = []
-            if not lanes and not self._running:
+            if not queues and not self._running:
                 break
-            held += self._collect(lanes)
+            held += self._collect(queues)
             if self.trusted:
                 answers, held = held, []
         if held:
             raise Prover3DError(_nothing_loads(held))
 
-    def _assign(self, lanes: dict[str, Lane]) -> None:
+    def _assign(self, queues: dict[str, FileQueue]) -> None:
         for worker in self._pool.idle():
-            if not lanes:
+            if not queues:
                 return
-            file = self._files[worker] = self._choose(worker, lanes)
-            lane = lanes[file]
-            job, deaths = lane.again.pop() if lane.again else (next(lane.jobs), 0)
-            lane.left -= 1
-            if not lane.left:
-                del lanes[file]
+            file = self._files[worker] = self._choose(worker, queues)
+            queue = queues[file]
+            job, deaths = queue.again.pop() if queue.again else (next(queue.jobs), 0)
+            queue.left -= 1
+            if not queue.left:
+                del queues[file]
             self._running[worker] = job, deaths
             self._pool.submit(worker, job)
             self._watcher.began(worker, job)
 
-    def _choose(self, worker: int, lanes: dict[str, Lane]) -> str:
+    def _choose(self, worker: int, queues: dict[str, FileQueue]) -> str:
         """Its own file; else one that nobody has; else the one with the most left for each worker on it."""
-        if (own := self._files.get(worker)) in lanes:
+        if (own := self._files.get(worker)) in queues:
             return own
         crowd = Counter(self._files.values())
-        free = next((file for file in lanes if not crowd[file]), None)
-        return free or max(lanes, key=lambda file: lanes[file].left / crowd[file])
+        free = next((file for file in queues if not crowd[file]), None)
+        return free or max(queues, key=lambda file: queues[file].left / crowd[file])
 
-    def _collect(self, lanes: dict[str, Lane]) -> Iterator[Answer]:
+    def _collect(self, queues: dict[str, FileQueue]) -> Iterator[Answer]:
         for worker, reply in self._pool.wait(0.5):
             if isinstance(reply, Notice):
                 self._watcher.said(worker, reply.text)
@@ -93,18 +93,18 @@ class Dispatcher:
             if deaths + 1 == _TRIES:
                 yield job, Unloadable(f"{_TRIES} workers died here. The last time, {reply.reason}")
             else:
-                lane = lanes.setdefault(job.source.file, Lane(iter(()), 0))
-                lane.again.append((job, deaths + 1))
-                lane.left += 1
+                queue = queues.setdefault(job.source.file, FileQueue(iter(()), 0))
+                queue.again.append((job, deaths + 1))
+                queue.left += 1
 
 
 def _where(job: Job) -> str:
-    return job.source.file if isinstance(job, Survey) else f"{job.problem.file}:{job.problem.line}"
+    return job.source.file if isinstance(job, ListJob) else f"{job.problem.file}:{job.problem.line}"
 
 
 def _what_loads(job: Job) -> str:
     """The holes of a Lean file load together, and the rows of a benchmark one by one."""
-    return job.source.file if isinstance(job, Survey) or job.problem.hole else _where(job)
+    return job.source.file if isinstance(job, ListJob) or job.problem.hole else _where(job)
 
 
 def _nothing_loads(held: list[Answer]) -> str:

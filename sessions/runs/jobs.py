@@ -27,21 +27,21 @@ class Source(Struct, frozen=True):
         return Path(self.project or file.parent, f"{file.stem}.lean")
 
 
-class Survey(Struct, frozen=True):
+class ListJob(Struct, frozen=True):
     """List the problems of a Lean file."""
 
     source: Source
     reprove: bool
 
 
-class Probe(Struct, frozen=True):
+class ProbeJob(Struct, frozen=True):
     """Load a problem that has loaded before. If that fails, the fault is not the problem's."""
 
     source: Source
     problem: Problem
 
 
-class Attempt(Struct, frozen=True):
+class AttemptJob(Struct, frozen=True):
     """One attempt at one theorem."""
 
     source: Source
@@ -74,7 +74,7 @@ class Attempt(Struct, frozen=True):
         )
 
 
-Job = Survey | Probe | Attempt
+Job = ListJob | ProbeJob | AttemptJob
 
 
 class Done(Struct, frozen=True):
@@ -110,7 +110,7 @@ class Notice(Struct, frozen=True):
 Reply = Done | Unloadable | Fatal | Lost | Notice
 
 
-class Pool(Protocol):
+class JobPool(Protocol):
     """Workers, each with its own Lean and at most one job."""
 
     def idle(self) -> list[int]: ...

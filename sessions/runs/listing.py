@@ -9,9 +9,9 @@ import msgspec
 
 from prover3d.core.paths import cache_dir
 from prover3d.core.toolchain.build import SOURCE
-from prover3d.sessions.runs.dispatch import Dispatcher, Lane
+from prover3d.sessions.runs.dispatch import Dispatcher, FileQueue
 from prover3d.sessions.runs.folder import replace
-from prover3d.sessions.runs.jobs import Done, Source, Survey
+from prover3d.sessions.runs.jobs import Done, ListJob, Source
 from prover3d.sessions.runs.manifest import Problem
 from prover3d.sessions.runs.provenance import file_sha256, text_sha256
 from prover3d.sessions.runs.targets import Targets
@@ -23,17 +23,17 @@ Listing = tuple[Problem, ...]
 def list_problems(targets: Targets, dispatcher: Dispatcher, watcher: Watcher) -> dict[str, Listing]:
     reprove = targets.selection.reprove or bool(targets.entries)
     listings: dict[str, Listing] = {}
-    lanes = {}
+    queues = {}
     for file in targets.lean_files:
         source = targets.sources[file]
         # Whether a `sorry` is a hole depends on the imports, which the key does not cover.
         if reprove and (cached := _recall(_place(source))) is not None:
             listings[file] = cached
         else:
-            lanes[file] = Lane(iter([Survey(source, reprove)]), 1)
-    if lanes:
+            queues[file] = FileQueue(iter([ListJob(source, reprove)]), 1)
+    if queues:
         watcher.listed(len(listings), len(targets.lean_files))
-    for job, reply in dispatcher.run(lanes):
+    for job, reply in dispatcher.run(queues):
         source = job.source
         if not isinstance(reply, Done):
             listings[source.file] = (Problem(source.file, 1, None, source.sha256, error=reply.reason),)

@@ -93,9 +93,9 @@ def _serve(pipe: Connection, settings: Settings, workers: int) -> None:
             pipe.send(reply)
 
     with suppress(KeyboardInterrupt, EOFError, ConnectionError):
-        from prover3d.sessions.runs.worker import Worker
+        from prover3d.sessions.runs.job_runner import JobRunner
 
-        worker = Worker(settings, lambda text: send(Notice(text)))
+        worker = JobRunner(settings, lambda text: send(Notice(text)))
         try:
             while True:
                 send(worker.work(pipe.recv()))

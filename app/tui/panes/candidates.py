@@ -7,26 +7,26 @@ from typing import ClassVar
 from textual import events
 from textual.binding import BindingType
 
-from prover3d.app.tui import keys, words
+from prover3d.app.tui import keys, labels
 from prover3d.app.tui.lines import Line, fit, tactic
 from prover3d.app.tui.widgets import Rows
-from prover3d.sessions.attempt import Attempt, Goal, succeeded
+from prover3d.sessions.records.attempt import Attempt, GoalView, succeeded
 
 _UNKNOWN = "–"
 
 
-def _by_pick(goal: Goal, index: int) -> tuple[float, ...]:
+def _by_pick(goal: GoalView, index: int) -> tuple[float, ...]:
     rank = 0 if index in goal.picked else 1 if index in goal.results else 2
     return rank, -goal.chances[index] if goal.chances else 0
 
 
-def _by_result(goal: Goal, index: int) -> tuple[float, ...]:
+def _by_result(goal: GoalView, index: int) -> tuple[float, ...]:
     step = goal.results.get(index)
     return (not succeeded(step), len(step.children), step.seconds) if step else (math.inf,)
 
 
 # heading: (width, sort key with the best first)
-_COLUMNS: dict[str, tuple[int, Callable[[Goal, int], tuple[float, ...] | tuple[str]]]] = {
+_COLUMNS: dict[str, tuple[int, Callable[[GoalView, int], tuple[float, ...] | tuple[str]]]] = {
     "tactic": (0, lambda goal, i: (goal.candidates[i].tactic,)),
     "logp": (6, lambda goal, i: (-goal.candidates[i].logp,)),
     "~err": (6, lambda goal, i: (goal.predicted.error[i] if goal.predicted else 0,)),
@@ -43,7 +43,7 @@ class CandidatesPane(Rows):
 
     def __init__(self) -> None:
         super().__init__()
-        self.goal: Goal | None = None
+        self.goal: GoalView | None = None
         self.order: list[int] = []
         self.column = "P(pick)"
         self.held = False
@@ -57,7 +57,7 @@ class CandidatesPane(Rows):
     def candidate(self) -> int | None:
         return self.order[self.cursor] if self.order else None
 
-    def show_goal(self, attempt: Attempt | None, goal: Goal | None) -> None:
+    def show_goal(self, attempt: Attempt | None, goal: GoalView | None) -> None:
         if goal is not self.goal:
             self.goal, self.held = goal, False
         self._queue = attempt.running if attempt and attempt.active is goal else ()
@@ -131,19 +131,19 @@ class CandidatesPane(Rows):
             *fit(tactic(candidate.tactic), _tactic_room(room)),
             (f"{max(candidate.logp, -99.9):6.1f}", "muted"),
             (f"{_UNKNOWN:>6}", "muted") if error is None else (f"{error:6.0%}", "muted" * (error >= 0.5)),
-            (f"{words.duration(predicted.seconds[index]) if predicted else _UNKNOWN:>7}", "muted"),
+            (f"{labels.duration(predicted.seconds[index]) if predicted else _UNKNOWN:>7}", "muted"),
             *_chance(goal.chances[index] if goal.chances else None, picked, past=index in goal.results),
             ("  ", ""),
             *self._result(goal, index),
         ]
 
-    def _result(self, goal: Goal, index: int) -> Line:
+    def _result(self, goal: GoalView, index: int) -> Line:
         if step := goal.results.get(index):
-            text, role = words.outcome(step)
-            return [(f"{text:<11}", role), (f"{words.duration(step.seconds):>5}", "muted")]
+            text, role = labels.outcome(step)
+            return [(f"{text:<11}", role), (f"{labels.duration(step.seconds):>5}", "muted")]
         text = goal.candidates[index].tactic
         if text in self._queue:
-            return [words.status("running") if text == self._queue[0] else ("  queued", "muted")]
+            return [labels.status("running") if text == self._queue[0] else ("  queued", "muted")]
         return []
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from prover3d.app.tui import words
+from prover3d.app.tui import labels
 from prover3d.app.tui.lines import Line, tactic
 from prover3d.app.tui.selection import Selection
 from prover3d.app.tui.widgets import Page
 from prover3d.core.search.events import Ran
-from prover3d.sessions.attempt import Goal
+from prover3d.sessions.records.attempt import GoalView
 
 _LONGEST_MESSAGE = 200
 """In lines."""
@@ -37,7 +37,7 @@ def _field(name: str, *spans: tuple[str, str]) -> Line:
     return [(f" {name:<10}", "muted"), *spans]
 
 
-def _explain(goal: Goal, index: int | None, step: Ran | None) -> Iterator[Line]:
+def _explain(goal: GoalView, index: int | None, step: Ran | None) -> Iterator[Line]:
     text = step.tactic if step else goal.candidates[index].tactic if index is not None else None
     if text is None:
         return
@@ -47,7 +47,7 @@ def _explain(goal: Goal, index: int | None, step: Ran | None) -> Iterator[Line]:
     else:
         yield from _expectation(goal, index)
     if step:
-        yield _field("observed", words.outcome(step), (f" in {words.duration(step.seconds)}", ""))
+        yield _field("observed", labels.outcome(step), (f" in {labels.duration(step.seconds)}", ""))
         if step.rests_on:
             yield _field("rests on", (", ".join(step.rests_on), "warn"))
         lines = step.message.split("\n") if step.message else []
@@ -57,7 +57,7 @@ def _explain(goal: Goal, index: int | None, step: Ran | None) -> Iterator[Line]:
             yield _field("", (f"and {len(lines) - _LONGEST_MESSAGE} more lines", "muted"))
 
 
-def _expectation(goal: Goal, index: int) -> Iterator[Line]:
+def _expectation(goal: GoalView, index: int) -> Iterator[Line]:
     candidate, predicted = goal.candidates[index], goal.predicted
     yield _field("from", (candidate.origin or "the generator", ""))
     if index in goal.routine:
@@ -68,7 +68,7 @@ def _expectation(goal: Goal, index: int) -> Iterator[Line]:
     if predicted is None:
         yield _field("predicted", ("nothing: this filter uses no model", "muted"))
         return
-    time, promise = words.duration(predicted.seconds[index]), predicted.promise[index]
+    time, promise = labels.duration(predicted.seconds[index]), predicted.promise[index]
     yield _field(
         "predicted", (f"{predicted.error[index]:.0%} error, {time}, {promise:.0%} to lead to a proof", "")
     )

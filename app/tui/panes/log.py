@@ -3,7 +3,7 @@
 from msgspec.structs import asdict
 
 from prover3d.app.text import count
-from prover3d.app.tui import words
+from prover3d.app.tui import labels
 from prover3d.app.tui.lines import Line, tactic
 from prover3d.app.tui.selection import Selection
 from prover3d.app.tui.widgets import Page
@@ -41,13 +41,13 @@ def _describe(event: events.Event, before: Settings) -> Line:
             changes = (f"{k} = {v}" for k, v in asdict(event.settings).items() if v != getattr(before, k))
             return [(f"set {', '.join(changes)}", "")]
         case events.Ran():
-            return [(f"#{event.node} ", "muted"), *tactic(event.tactic), ("  ", ""), words.outcome(event)]
+            return [(f"#{event.node} ", "muted"), *tactic(event.tactic), ("  ", ""), labels.outcome(event)]
         case events.Checked(verdict=verdict):
             role = "good" if verdict.status == "proved" else "warn"
             return [("Lean checked the script: ", ""), (verdict.status, role), (f" {verdict.reason}", "")]
         case events.Restarted():
-            return [(f"Lean restarted in {words.duration(event.seconds)}: {event.reason}", "warn")]
+            return [(f"Lean restarted in {labels.duration(event.seconds)}: {event.reason}", "warn")]
         case events.Finished(result=result):
             after = f" after {count(result.tactics_run, 'tactic')}"
-            return [words.status(result.status), (f"{after}: {result.reason}".removesuffix(": "), "")]
+            return [labels.status(result.status), (f"{after}: {result.reason}".removesuffix(": "), "")]
     return []

@@ -5,7 +5,7 @@ from itertools import groupby
 from prover3d.app.tui.lines import Line, Span, flat
 from prover3d.app.tui.selection import Selection
 from prover3d.app.tui.widgets import Pane
-from prover3d.sessions.attempt import Goal, succeeded
+from prover3d.sessions.records.attempt import GoalView, succeeded
 
 _LABEL = 18
 
@@ -49,7 +49,7 @@ class MapPane(Pane):
         return self.lines[y] if y < len(self.lines) else []
 
 
-def _dot(goal: Goal, index: int, cursor: int | None) -> tuple[int, Span]:
+def _dot(goal: GoalView, index: int, cursor: int | None) -> tuple[int, Span]:
     """A candidate's mark, after its rank: where several share a cell, the highest shows."""
     if index == cursor:
         return 3, ("◆", "warn bold")
@@ -60,7 +60,9 @@ def _dot(goal: Goal, index: int, cursor: int | None) -> tuple[int, Span]:
     return 0, ("·", "muted")
 
 
-def _plot(goal: Goal, points: list[list[float]], cursor: int | None, width: int, height: int) -> list[Line]:
+def _plot(
+    goal: GoalView, points: list[list[float]], cursor: int | None, width: int, height: int
+) -> list[Line]:
     if width < 4 or height < 1:
         return []
     blank: Span = (" ", "")

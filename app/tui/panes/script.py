@@ -6,7 +6,7 @@ from prover3d.app.text import count
 from prover3d.app.tui.lines import Line, tactic
 from prover3d.app.tui.selection import Selection
 from prover3d.app.tui.widgets import Page
-from prover3d.sessions.protocol import Reviewed
+from prover3d.sessions.engine.protocol import Reviewed
 
 _VERDICTS = {"proved": "✓ checked by Lean", "conditional": "◐ checked, conditional", "rejected": "✗ rejected"}
 

@@ -5,12 +5,12 @@ from typing import ClassVar
 from textual.binding import BindingType
 
 from prover3d.app.text import count
-from prover3d.app.tui import keys, words
+from prover3d.app.tui import keys, labels
 from prover3d.app.tui.lines import Line, Span, lean, spread, styled, tactic
 from prover3d.app.tui.outline import Item, Outline, Row, above, goal_item, step_item
 from prover3d.app.tui.widgets import Rows
 from prover3d.core.search.events import Ran
-from prover3d.sessions.attempt import Attempt, Goal
+from prover3d.sessions.records.attempt import Attempt, GoalView
 
 
 class TreePane(Rows):
@@ -134,14 +134,14 @@ def _sign(attempt: Attempt, item: Item) -> Span:
     match item.kind:
         case "goal":
             running = attempt.running and attempt.active is item.goal
-            return words.SIGNS["running" if running else item.goal.status]
+            return labels.SIGNS["running" if running else item.goal.status]
         case "others":
             return "…", "muted"
         case "merge":
-            return words.SIGNS["merged"][0], words.SIGNS[item.goal.status][1]
+            return labels.SIGNS["merged"][0], labels.SIGNS[item.goal.status][1]
         case "leaf" | "split" if item.step:
-            return words.SIGNS[_step_status(attempt, item.step)]
-    return words.SIGNS["failed"]
+            return labels.SIGNS[_step_status(attempt, item.step)]
+    return labels.SIGNS["failed"]
 
 
 def _step_status(attempt: Attempt, step: Ran) -> str:
@@ -162,7 +162,7 @@ def _label(attempt: Attempt, item: Item) -> Line:
     return [(item.step.tactic, "muted")] if item.kind == "failure" else tactic(item.step.tactic)
 
 
-def _summary(goal: Goal) -> Line:
+def _summary(goal: GoalView) -> Line:
     case = goal.text.partition("\n")[0].removeprefix("case ") if goal.text.startswith("case ") else ""
     target = " ".join(goal.text.partition("⊢")[2][:200].split())
     return [(f"{case} " if case else "", "name"), ("⊢ ", "symbol"), *lean(target)]
@@ -179,5 +179,5 @@ def _remark(item: Item) -> str:
         case "split" if step:
             return f"{yours}{len(step.children)} goals"
         case "failure" if step:
-            return yours + words.outcome(step)[0][2:]
+            return yours + labels.outcome(step)[0][2:]
     return yours.strip()

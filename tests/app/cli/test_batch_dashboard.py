@@ -6,7 +6,7 @@ from rich.console import Console
 
 from prover3d.app.dashboard.live import Dashboard
 from prover3d.core.settings import Settings
-from prover3d.sessions.runs.jobs import Attempt, Source
+from prover3d.sessions.runs.jobs import AttemptJob, Source
 from prover3d.sessions.runs.manifest import Problem
 from prover3d.sessions.runs.watch import Cell
 
@@ -17,7 +17,7 @@ def test_the_dashboard_fits_the_screen_and_shows_names_as_written(width, height)
     dashboard, cell = Dashboard(console), Cell("", Path("run"), Settings(), total=100)
     dashboard.planned([cell])
     problem = Problem("A.lean", 1, "«xs[/i]\x1b[2J»" + "x" * 300, "")
-    job = Attempt(Source("A.lean", ""), problem, 0, 0, 0, Settings())
+    job = AttemptJob(Source("A.lean", ""), problem, 0, 0, 0, Settings())
     for worker in range(64):
         dashboard.began(worker, job)
         cell.statuses["error"] += 1

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from prover3d.app.cli.console import notice
+from prover3d.app.console import notice
 
 PROVER3D = [sys.executable, "-m", "prover3d.app"]
 HOLES = "theorem one : 1 = 1 := by\n  sorry\ntheorem two : 1 = 2 := by\n  sorry\n"

@@ -8,7 +8,7 @@ from textual.keys import _character_to_key
 
 from prover3d.app.tui.app import Explorer
 from prover3d.core.settings import Settings
-from prover3d.sessions.protocol import Open
+from prover3d.sessions.engine.protocol import Open
 
 
 class User:
@@ -27,7 +27,7 @@ class User:
 
     @property
     def goal(self):
-        return self.app.screen.deck.selection.goal
+        return self.app.screen.panes.selection.goal
 
     async def press(self, *keys):
         """All at once, as a fast typist or a slow link gives them."""

@@ -8,7 +8,7 @@ from prover3d.core.lean.types import Hole
 from prover3d.core.search.events import NodeAdded, Started
 from prover3d.core.settings import Settings
 from prover3d.sessions.records import SUFFIX, RecordWriter
-from prover3d.sessions.replay import Replay
+from prover3d.sessions.records.replay import Replay
 
 THEOREM = "theorem t (p : Prop) (n : Nat) (hp : p) : p ∧ n ≤ n + 2 := by\n  sorry\n"
 

@@ -10,8 +10,8 @@ import time
 import psutil
 import pytest
 
-from prover3d.sessions.replay import Replay
-from prover3d.sessions.saved import list_saved
+from prover3d.sessions.records.replay import Replay
+from prover3d.sessions.records.saved import list_saved
 
 TUI = [sys.executable, "-m", "prover3d.app", "tui"]
 

@@ -8,10 +8,10 @@ import psutil
 import pytest
 
 from prover3d.core.search.events import Drawn
-from prover3d.sessions import protocol
+from prover3d.sessions.engine import protocol
 from prover3d.sessions.records import read_record
-from prover3d.sessions.replay import Replay
-from prover3d.sessions.saved import list_saved
+from prover3d.sessions.records.replay import Replay
+from prover3d.sessions.records.saved import list_saved
 
 SWAP = """\
 theorem swap (p q : Prop) : p ∧ q → q ∧ p := by
@@ -170,7 +170,7 @@ async def test_saving_reopening_replaying_and_going_on(explore, opening, monkeyp
         await user.type_tactics("intro h")
         await user.press("r")
         await user.settle()
-        script = user.app.screen.deck.selection.scripts
+        script = user.app.screen.panes.selection.scripts
     (saved,) = list_saved()
 
     with monkeypatch.context() as without_lean:
@@ -179,7 +179,7 @@ async def test_saving_reopening_replaying_and_going_on(explore, opening, monkeyp
             await user.see("unfinished")
             await user.press("enter")
             await user.see("REPLAY")
-            assert user.app.screen.deck.selection.scripts == script
+            assert user.app.screen.panes.selection.scripts == script
             await user.press("B")
             seen = [user.attempt.tactics]
             for _ in range(user.app.screen.replay.last):
@@ -268,7 +268,7 @@ async def test_the_chances_shown_are_those_of_the_draws_and_follow_the_settings(
     async with explore(target) as user:
         goal, live, draws = user.goal, user.app.live, 1500
         for _ in range(draws - goal.draws):
-            live.engine.send(protocol.Draw(0))
+            live.engine.send(protocol.DrawCandidates(0))
         await user.settle()
         picks = Counter(
             i for event in read_record(live.record) if isinstance(event, Drawn) for i in event.picked

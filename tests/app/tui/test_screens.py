@@ -24,10 +24,10 @@ from prover3d.core.search.events import (
     Started,
 )
 from prover3d.core.settings import Settings
-from prover3d.sessions.attempt import Attempt
-from prover3d.sessions.protocol import Gauges, Reviewed
+from prover3d.sessions.engine.protocol import Reviewed, Usage
 from prover3d.sessions.records import RecordWriter
-from prover3d.sessions.replay import Replay
+from prover3d.sessions.records.attempt import Attempt
+from prover3d.sessions.records.replay import Replay
 from prover3d.sessions.runs.folder import Row
 from prover3d.themes.palettes import THEMES
 from prover3d.themes.roles import Roles
@@ -87,13 +87,13 @@ async def test_text_stays_text_in_every_widget(explore, record):
         await user.press("3", "/", *"simp", "enter")
         await user.press("1", "j", "j", "j", "3")
         await user.press("u", "u", "3")
-        for pane in (screen.headline, *screen.deck.panes.values()):
-            if pane is screen.deck.script:
+        for pane in (screen.headline, *screen.panes.by_number.values()):
+            if pane is screen.panes.script:
                 continue
             text = " ".join(pane.render_line(y).text.strip() for y in range(pane.size.height))
-            assert (SHOWN[:9] if pane is screen.deck.map else SHOWN) in text, pane
+            assert (SHOWN[:9] if pane is screen.panes.map else SHOWN) in text, pane
         await user.press("1", "j", "j")
-        assert f"rfl {SHOWN}" in screen.deck.script.render_line(1).text
+        assert f"rfl {SHOWN}" in screen.panes.script.render_line(1).text
 
         screen.tell(f"told {HOSTILE}")
         await user.see(f"told {SHOWN}", patience=5)
@@ -122,7 +122,7 @@ async def test_the_panes_explain_the_search(explore, record):
         await user.press("g")
         assert "Lean      no: x" in user.screen
         await user.press(">", ">", ">", ">")
-        assert user.app.screen.deck.candidates.order == [1, 0, 2, 3]
+        assert user.app.screen.panes.candidates.order == [1, 0, 2, 3]
         await user.press("6")
         assert "◆ cases n" in user.screen or "cases n ◆" in user.screen
 
@@ -134,9 +134,9 @@ async def test_the_panes_explain_the_search(explore, record):
         assert "⊢ a + b = c" not in user.screen
         await user.press("/", *"skip", "enter")
         await user.press("enter")
-        assert user.app.screen.deck.outline.selected.key == ("goal", 2)
+        assert user.app.screen.panes.tree_pane.selected.key == ("goal", 2)
 
-        user.app.screen.status.measure(Gauges("cuda:0", "H100, 63% load, 3.1 of 80.0 GiB", 63, 2**29))
+        user.app.screen.status.measure(Usage("cuda:0", "H100, 63% load, 3.1 of 80.0 GiB", 63, 2**29))
         user.app.screen.show_bars()
         await user.see("model on cuda:0 │ H100, 63% load, 3.1 of 80.0 GiB ▆", patience=5)
         assert "generate 9ms, filter 4ms" in user.screen
@@ -186,7 +186,7 @@ async def test_a_long_list_scrolls_and_the_mouse_selects(explore, record):
     many = tuple(Candidate(f"exact lemma_{i}", -i) for i in range(100))
     happened = [*story()[:2], Proposed(0, 0, many, None, 0, 0), Drawn(0, 0, (0,), [1.0] + [0.0] * 99, 0)]
     async with explore(record(happened)) as user:
-        pane = user.app.screen.deck.candidates
+        pane = user.app.screen.panes.candidates
         await user.press("3", "G")
         assert "▌  exact lemma_99" in user.screen
         assert "P(pick)" in user.screen
@@ -195,7 +195,7 @@ async def test_a_long_list_scrolls_and_the_mouse_selects(explore, record):
         assert pane.candidate == 98
         await user.pilot.click(pane, offset=(8, 1))
         assert pane.column == "tactic"
-        await user.pilot.click(user.app.screen.deck.detail, offset=(16, 0))
+        await user.pilot.click(user.app.screen.panes.detail, offset=(16, 0))
         await user.see("No embeddings", patience=5)
 
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 import pytest
 
 from prover3d.core.errors import Prover3DError
-from prover3d.sessions.runs.dispatch import Dispatcher, Lane
-from prover3d.sessions.runs.jobs import Done, Fatal, Lost, Probe, Source, Unloadable
+from prover3d.sessions.runs.dispatch import Dispatcher, FileQueue
+from prover3d.sessions.runs.jobs import Done, Fatal, Lost, ProbeJob, Source, Unloadable
 from prover3d.sessions.runs.manifest import Problem
 from prover3d.sessions.runs.watch import Watcher
 
@@ -34,15 +34,15 @@ def place(job):
     return job.problem.file, job.problem.line
 
 
-def lanes(**sizes):
+def queues(**sizes):
     def jobs(file, size):
-        return (Probe(Source(file, ""), Problem(file, line, None, "")) for line in range(size))
+        return (ProbeJob(Source(file, ""), Problem(file, line, None, "")) for line in range(size))
 
-    return {file: Lane(jobs(file, size), size) for file, size in sizes.items()}
+    return {file: FileQueue(jobs(file, size), size) for file, size in sizes.items()}
 
 
 def run(pool, **sizes):
-    return [(place(job), reply) for job, reply in Dispatcher(pool, Watcher()).run(lanes(**sizes))]
+    return [(place(job), reply) for job, reply in Dispatcher(pool, Watcher()).run(queues(**sizes))]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -78,7 +78,7 @@ def test_a_job_that_kills_every_worker_becomes_an_error():
 def test_a_run_stops_with_no_result_when_the_first_five_fail_to_load():
     pool, answers = ShuffledPool(1, lambda job: Unloadable("no Mathlib")), []
     with pytest.raises(Prover3DError, match=r"first 5 all failed to load.*\na:0: no Mathlib$"):
-        answers.extend(Dispatcher(pool, Watcher()).run(lanes(a=100)))
+        answers.extend(Dispatcher(pool, Watcher()).run(queues(a=100)))
     assert answers == [] and len(pool.history[0]) == 5
 
 
@@ -95,6 +95,6 @@ def test_a_fault_of_the_set_up_stops_the_run():
 
 
 def test_jobs_are_made_only_as_workers_need_them():
-    endless = lanes(a=10**12)
+    endless = queues(a=10**12)
     assert len(list(itertools.islice(Dispatcher(ShuffledPool(2), Watcher()).run(endless), 10))) == 10
     assert endless["a"].left == 10**12 - 12

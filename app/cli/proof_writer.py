@@ -7,7 +7,7 @@ from contextlib import suppress
 from types import TracebackType
 from typing import Self
 
-from prover3d.app.cli.console import notice
+from prover3d.app.console import notice
 from prover3d.app.text import count
 from prover3d.core.edit.writing import write_those_that_fit
 from prover3d.core.lean.document import LeanFile
@@ -16,7 +16,7 @@ from prover3d.core.lean.types import Hole
 from prover3d.core.paths import data_dir
 
 
-class Keeper:
+class ProofWriter:
     """With `write`, the proofs go into the file at the end. Until then a copy of the file holds them."""
 
     def __init__(self, file: LeanFile, holes: int, write: bool) -> None:

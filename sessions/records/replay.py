@@ -4,8 +4,8 @@ from pathlib import Path
 
 from prover3d.core.errors import LoadError
 from prover3d.core.search.events import Drawn, Event, NodeAdded, Proposed, Ran, Running, Started
-from prover3d.sessions.attempt import Attempt
-from prover3d.sessions.records import read_record
+from prover3d.sessions.records.attempt import Attempt
+from prover3d.sessions.records.file import read_record
 
 
 class Replay:

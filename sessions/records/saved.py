@@ -13,7 +13,7 @@ from prover3d.core.errors import LoadError
 from prover3d.core.lean.types import Hole
 from prover3d.core.paths import data_dir
 from prover3d.core.search.events import Result, Started
-from prover3d.sessions.records import SUFFIX, read_record
+from prover3d.sessions.records.file import SUFFIX, read_record
 
 LIMIT = 200 * 2**20
 """Bytes of automatic records that pruning leaves."""

@@ -13,10 +13,10 @@ from typing import NoReturn
 import msgspec
 
 from prover3d.core.gpu import gpu_status, no_gpu_reason
-from prover3d.sessions.protocol import Cancel, Command, Gauges, Report
-from prover3d.sessions.workbench import Workbench
+from prover3d.sessions.engine.protocol import Cancel, Command, Report, Usage
+from prover3d.sessions.engine.service import Service
 
-_GAUGE_SECONDS = 1.0
+_USAGE_SECONDS = 1.0
 
 
 class Server:
@@ -26,17 +26,17 @@ class Server:
         os.dup2(2, 1)
         self._sending = threading.Lock()
         self._inbox: queue.SimpleQueue[Command] = queue.SimpleQueue()
-        self._bench = Workbench(self._send, wanted=lambda: not self._inbox.empty())
+        self._service = Service(self._send, wanted=lambda: not self._inbox.empty())
 
     def serve(self) -> NoReturn:
-        for job in (self._listen, self._gauge):
+        for job in (self._listen, self._report_usage):
             threading.Thread(target=job, daemon=True).start()
         try:
             while True:
-                if self._bench.searching and self._inbox.empty():
-                    self._bench.go_on()
+                if self._service.searching and self._inbox.empty():
+                    self._service.go_on()
                 else:
-                    self._bench.serve(self._inbox.get())
+                    self._service.serve(self._inbox.get())
         except BaseException:
             # A normal exit would abort on the lock that `_listen` holds, and bury this traceback.
             traceback.print_exc()
@@ -52,9 +52,9 @@ class Server:
             for line in sys.stdin.buffer:
                 command = msgspec.json.decode(line, type=Command)
                 if isinstance(command, Cancel):
-                    self._bench.cancel()
+                    self._service.cancel()
                 self._inbox.put(command)
-            self._bench.journal.close()
+            self._service.autosave.close()
         finally:
             # The main thread may be deep in Lean or torch. Lean's worker ends with our pipe to it, and any
             # compiler that we started is in our group.
@@ -62,14 +62,14 @@ class Server:
                 os.killpg(0, signal.SIGKILL)
             os._exit(0)
 
-    def _gauge(self) -> NoReturn:
+    def _report_usage(self) -> NoReturn:
         while True:
             gpu = max(gpu_status(), key=lambda gpu: gpu.load or 0, default=None)
             text = str(gpu) if gpu else f"no GPU: {no_gpu_reason()}"
-            device, due = self._bench.device, time.monotonic() + _GAUGE_SECONDS
-            self._send(Gauges(device, text, gpu.load if gpu else None, self._bench.lean_memory()))
-            while time.monotonic() < due and self._bench.device == device:
-                time.sleep(_GAUGE_SECONDS / 10)
+            device, due = self._service.device, time.monotonic() + _USAGE_SECONDS
+            self._send(Usage(device, text, gpu.load if gpu else None, self._service.lean_memory()))
+            while time.monotonic() < due and self._service.device == device:
+                time.sleep(_USAGE_SECONDS / 10)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.generate.types import Candidate
 from prover3d.core.search.events import Event, NodeAdded, NodeChanged, Proposed, Ran, Started
 from prover3d.core.transition.types import Expansion, Transition
-from prover3d.sessions.records import SUFFIX, read_record
+from prover3d.sessions.records.file import SUFFIX, read_record
 
 
 class RecordedExpansions:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from prover3d.core.lean.types import Hole
 from prover3d.core.search.events import Event, NodeAdded, Ran
 from prover3d.core.settings import Settings, resolve_settings
-from prover3d.sessions.attempt import Attempt
+from prover3d.sessions.records.attempt import Attempt
 
 if TYPE_CHECKING:
     from prover3d.core.search.search import Search

@@ -25,14 +25,24 @@ from prover3d.core.toolchain.find import find_toolchain
 from prover3d.core.transition.types import TransitionModel
 from prover3d.sessions.records import SUFFIX, RecordWriter
 from prover3d.sessions.runs.folder import Row
-from prover3d.sessions.runs.jobs import Attempt, Done, Fatal, Job, Probe, Reply, Source, Survey, Unloadable
+from prover3d.sessions.runs.jobs import (
+    AttemptJob,
+    Done,
+    Fatal,
+    Job,
+    ListJob,
+    ProbeJob,
+    Reply,
+    Source,
+    Unloadable,
+)
 from prover3d.sessions.runs.judging import for_row, for_theorem, row_holes
 from prover3d.sessions.runs.manifest import Problem
 from prover3d.sessions.runs.measures import measure
 from prover3d.sessions.runs.provenance import describe_lean, file_sha256
 
 
-class Worker:
+class JobRunner:
     def __init__(
         self,
         settings: Settings,
@@ -55,9 +65,9 @@ class Worker:
 
     def work(self, job: Job) -> Reply:
         try:
-            if isinstance(job, Survey):
-                return self._survey(job)
-            if isinstance(job, Probe):
+            if isinstance(job, ListJob):
+                return self._list(job)
+            if isinstance(job, ProbeJob):
                 self._reach(job.source, job.problem)
                 return Done()
             return self._attempt(job)
@@ -71,7 +81,7 @@ class Worker:
     def close(self) -> None:
         self._stack.close()
 
-    def _survey(self, job: Survey) -> Done:
+    def _list(self, job: ListJob) -> Done:
         document = self._file(job.source)
         holes = document.theorems() if job.reprove else document.holes()
         lines = document.text.split("\n")
@@ -84,7 +94,7 @@ class Worker:
             problems.append(Problem(job.source.file, hole.line, hole.theorem, statement.hexdigest(), hole))
         return Done(problems=tuple(problems))
 
-    def _attempt(self, job: Attempt) -> Done | Unloadable:
+    def _attempt(self, job: AttemptJob) -> Done | Unloadable:
         self._began = time.perf_counter()
         document, holes = self._reach(job.source, job.problem)
         if isinstance(document, LeanFile) and job.problem.text:
@@ -99,7 +109,7 @@ class Worker:
             return Unloadable(rows[0][0].reason)
         return Done(rows=tuple(rows))
 
-    def _attempt_holes(self, job: Attempt, file: LeanFile) -> list[tuple[Row, bytes | None]]:
+    def _attempt_holes(self, job: AttemptJob, file: LeanFile) -> list[tuple[Row, bytes | None]]:
         """Each hole has its own budget and result, with the proofs of the theorem's other holes in place."""
         draft = Draft(file, dict(job.placed))
         rows: list[tuple[Row, bytes | None]] = []
@@ -111,7 +121,7 @@ class Worker:
             rows.append(self._stored(job, index, result, events))
         return rows
 
-    def _attempt_row(self, job: Attempt, file: LeanFile, holes: list[Hole]) -> tuple[Row, bytes | None]:
+    def _attempt_row(self, job: AttemptJob, file: LeanFile, holes: list[Hole]) -> tuple[Row, bytes | None]:
         """The holes of a row share one budget and one result. The record is that of the last search."""
         draft, problem = Draft(file), job.problem
         results: list[Result] = []
@@ -141,7 +151,7 @@ class Worker:
         return result, events
 
     def _stored(
-        self, job: Attempt, index: int, result: Result, events: list[Event]
+        self, job: AttemptJob, index: int, result: Result, events: list[Event]
     ) -> tuple[Row, bytes | None]:
         load = time.perf_counter() - self._began - result.seconds - result.restart_seconds
         row = Row(

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import msgspec
 
-from prover3d.sessions.protocol import Activity, Command, Report, Stranded
+from prover3d.sessions.engine.protocol import Activity, Command, NoAttempt, Report
 
 
 class Engine:
@@ -20,7 +20,7 @@ class Engine:
         # -P: a `core` or `numpy.py` in the user's folder must not be imported.
         # A session of its own keeps the terminal, and Ctrl-C in an editor, away from it.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "prover3d.sessions.server"],
+            [sys.executable, "-P", "-m", "prover3d.sessions.engine.server"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._output,
@@ -80,10 +80,10 @@ class Engine:
         self._process.wait()
         self._lines.append(None)
 
-    def _died(self) -> Stranded:
+    def _died(self) -> NoAttempt:
         self.alive = False
         self.activity = Activity("idle", self._sent)
         self._output.seek(0)
         last_words = self._output.read()[-2000:].decode(errors="replace")
         news = f"The engine stopped with status {self._process.returncode}. Every step so far is saved."
-        return Stranded(f"{last_words}\n{news}".strip())
+        return NoAttempt(f"{last_words}\n{news}".strip())

@@ -35,7 +35,7 @@ class Reload(_Message, frozen=True):
     """Read the file again, and keep the attempt if its goal is still there."""
 
 
-class Draw(_Message, frozen=True):
+class DrawCandidates(_Message, frozen=True):
     node: int
 
 
@@ -48,11 +48,11 @@ class RunTactic(_Message, frozen=True):
     tactic: str
 
 
-class Step(_Message, frozen=True):
+class TakeStep(_Message, frozen=True):
     under: int | None = None
 
 
-class Search(_Message, frozen=True):
+class StartSearch(_Message, frozen=True):
     """Search until it ends or is paused. Other commands are served along the way."""
 
     under: int | None = None
@@ -91,11 +91,11 @@ Command = (
     Open
     | Choose
     | Reload
-    | Draw
+    | DrawCandidates
     | RunPicked
     | RunTactic
-    | Step
-    | Search
+    | TakeStep
+    | StartSearch
     | Pause
     | Cancel
     | Configure
@@ -127,7 +127,7 @@ class Entered(_Message, frozen=True):
     record: str
 
 
-class Gauges(_Message, frozen=True):
+class Usage(_Message, frozen=True):
     device: str | None
     """Where the transition model runs, if one is loaded."""
     gpu: str
@@ -152,7 +152,7 @@ class Notice(_Message, frozen=True):
     severity: Literal["information", "warning", "error"] = "information"
 
 
-class Stranded(_Message, frozen=True):
+class NoAttempt(_Message, frozen=True):
     """There is no attempt to show, and why."""
 
     reason: str
@@ -160,4 +160,4 @@ class Stranded(_Message, frozen=True):
     """False when the last hole has just been filled."""
 
 
-Report = Event | Activity | Loaded | Entered | Gauges | Reviewed | Written | Notice | Stranded
+Report = Event | Activity | Loaded | Entered | Usage | Reviewed | Written | Notice | NoAttempt

@@ -12,7 +12,7 @@ from prover3d.core.settings import Settings
 
 
 @dataclass(slots=True, eq=False)
-class Goal:
+class GoalView:
     id: int
     depth: int
     text: str
@@ -61,15 +61,15 @@ class Attempt:
         self.started = started
         self.hole = started.hole
         self.settings: Settings = started.settings
-        self.goals: dict[int, Goal] = {}
-        self.roots: list[Goal] = []
+        self.goals: dict[int, GoalView] = {}
+        self.roots: list[GoalView] = []
         self.clock = 0.0
         self.open_goals = 0
         self.tactics = 0
         self.restarts = 0
         self.generate_seconds: float | None = None
         self.filter_seconds: float | None = None
-        self.active: Goal | None = None
+        self.active: GoalView | None = None
         """Where the engine last worked."""
         self.running: tuple[str, ...] = ()
         """What Lean has still to run at the active goal."""
@@ -86,7 +86,7 @@ class Attempt:
         self.clock = event.at
         match event:
             case events.NodeAdded():
-                self._add(Goal(event.node, event.depth, event.text, event.goals))
+                self._add(GoalView(event.node, event.depth, event.text, event.goals))
             case events.Proposed():
                 goal = self.goals[event.node]
                 goal.candidates, goal.predicted = event.candidates, event.predicted
@@ -121,16 +121,16 @@ class Attempt:
         accepted = self.verdict is not None and self.verdict.status != "rejected"
         return self.verdict.proof if self.verdict and accepted else None
 
-    def parent(self, goal: Goal) -> Goal | None:
+    def parent(self, goal: GoalView) -> GoalView | None:
         return self.goals[goal.origin.node] if goal.origin else None
 
-    def path(self, goal: Goal) -> Iterator[Ran]:
+    def path(self, goal: GoalView) -> Iterator[Ran]:
         """The steps that led to a goal, the last first."""
         while goal.origin:
             yield goal.origin
             goal = self.goals[goal.origin.node]
 
-    def plan(self, at: Goal, last: Ran | None = None) -> dict[int, Ran | None]:
+    def plan(self, at: GoalView, last: Ran | None = None) -> dict[int, Ran | None]:
         """The step that the script takes at each of its goals, in the script's order; None for `sorry`.
 
         A closed goal gets its proof. Otherwise the script leads to `at`, takes `last` there, and on the
@@ -139,7 +139,7 @@ class Attempt:
         lead: dict[int, Ran | None] = {step.node: step for step in self.path(at)} | {at.id: last}
         plan: dict[int, Ran | None] = {}
 
-        def visit(goal: Goal, above: frozenset[int]) -> None:
+        def visit(goal: GoalView, above: frozenset[int]) -> None:
             if goal.id in plan:
                 return
             by_hand = next((step for step in reversed(goal.steps) if step.by_hand), None)
@@ -154,7 +154,7 @@ class Attempt:
             visit(root, frozenset())
         return plan
 
-    def scripts(self, at: Goal, last: Ran | None = None) -> tuple[str, ...]:
+    def scripts(self, at: GoalView, last: Ran | None = None) -> tuple[str, ...]:
         """The script of `plan` for each root."""
         plan = self.plan(at, last)
 
@@ -166,20 +166,20 @@ class Attempt:
 
         return tuple(render(build(root.id)[0]) for root in self.roots)
 
-    def next_goal(self, step: Ran) -> Goal | None:
+    def next_goal(self, step: Ran) -> GoalView | None:
         """Where a person goes on after a step: its first open goal, or the next one of the script."""
         plan = self.plan(self.goals[step.node], step)
         left = [node for node, taken in plan.items() if taken is None]
         nodes = [node for node in step.children if not self.goals[node].closed] or left
         return self.goals[nodes[0]] if nodes else None
 
-    def _add(self, goal: Goal) -> None:
+    def _add(self, goal: GoalView) -> None:
         self.goals[goal.id] = goal
         self.open_goals += 1
         if goal.depth == 0:
             self.roots.append(goal)
 
-    def _draw(self, goal: Goal, drawn: events.Drawn) -> None:
+    def _draw(self, goal: GoalView, drawn: events.Drawn) -> None:
         goal.picked_before |= {index for index in goal.picked if index in goal.results}
         earlier = goal.chances or drawn.probabilities
         goal.chances = list(drawn.probabilities)
@@ -189,7 +189,7 @@ class Attempt:
         goal.draws += 1
         self.filter_seconds = self._predict_seconds + drawn.seconds
 
-    def _record(self, goal: Goal, step: Ran) -> None:
+    def _record(self, goal: GoalView, step: Ran) -> None:
         self.tactics += 1
         self.running = () if step.status == "solved" and not step.rests_on else self.running[1:]
         (goal.steps if succeeded(step) else goal.failures).append(step)
@@ -202,7 +202,7 @@ class Attempt:
         if step.by_hand or step.status == "crashed":
             self.milestones.append(step)
 
-    def _under(self, goal: Goal, top: Goal) -> bool:
+    def _under(self, goal: GoalView, top: GoalView) -> bool:
         return goal is top or any(step.node == top.id for step in self.path(goal))
 
     def _hang_from_proof(self) -> None:

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from prover3d.core.lean.types import Hole
 from prover3d.core.search.events import Event, Finished, Ran
-from prover3d.sessions import saved
-from prover3d.sessions.records import RecordWriter
+from prover3d.sessions.records import RecordWriter, saved
 
 Place = tuple[str | None, tuple[str, ...]]
 """A theorem and the goals at a hole. Unlike a line number, it outlasts an edit elsewhere."""
@@ -18,13 +17,13 @@ def place(hole: Hole, goals: Sequence[str]) -> Place:
     return hole.theorem, tuple(goals)
 
 
-class Journal:
+class Autosave:
     """One record is open at a time. Any thread may close it. A disk that fails stops only the saving."""
 
-    def __init__(self, complain: Callable[[str], None]) -> None:
+    def __init__(self, warn: Callable[[str], None]) -> None:
         self.earlier: dict[Place, Path] = {}
         self.path = Path()
-        self._complain = complain
+        self._warn = warn
         self._lock = threading.RLock()
         self._writer: RecordWriter | None = None
         self._place: Place | None = None
@@ -67,4 +66,4 @@ class Journal:
 
     def _give_up(self, error: OSError) -> None:
         self.close()
-        self._complain(f"This attempt is not being saved. Cannot write {self.path}: {error.strerror}.")
+        self._warn(f"This attempt is not being saved. Cannot write {self.path}: {error.strerror}.")

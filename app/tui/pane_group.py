@@ -18,26 +18,26 @@ from prover3d.app.tui.selection import Selection
 from prover3d.app.tui.widgets import Pane
 
 
-class Deck(Widget):
+class PaneGroup(Widget):
     def __init__(self) -> None:
         super().__init__(id="panes")
-        self.outline, self.goal, self.candidates = TreePane(), GoalPane(), CandidatesPane()
-        self.script, self.detail, self.map, self.history = ScriptPane(), DetailPane(), MapPane(), LogPane()
-        self.panes: dict[int, Pane] = {
-            layout.TREE: self.outline,
+        self.tree_pane, self.goal, self.candidates = TreePane(), GoalPane(), CandidatesPane()
+        self.script, self.detail, self.map, self.log_pane = ScriptPane(), DetailPane(), MapPane(), LogPane()
+        self.by_number: dict[int, Pane] = {
+            layout.TREE: self.tree_pane,
             layout.GOAL: self.goal,
             layout.CANDIDATES: self.candidates,
             layout.SCRIPT: self.script,
             layout.DETAIL: self.detail,
             layout.MAP: self.map,
-            layout.LOG: self.history,
+            layout.LOG: self.log_pane,
         }
         self.zoomed = False
-        self._recent = list(self.panes)
+        self._recent = list(self.by_number)
         """Of the panes that share a region, the first here shows."""
 
     def compose(self) -> ComposeResult:
-        yield from self.panes.values()
+        yield from self.by_number.values()
 
     @property
     def current(self) -> int:
@@ -45,7 +45,7 @@ class Deck(Widget):
 
     @property
     def selection(self) -> Selection | None:
-        attempt, item = self.outline.attempt, self.outline.selected
+        attempt, item = self.tree_pane.attempt, self.tree_pane.selected
         self.candidates.show_goal(attempt, item.goal if item else None)
         return (
             Selection(attempt, item.goal, item.step, self.candidates.candidate) if attempt and item else None
@@ -54,7 +54,7 @@ class Deck(Widget):
     def update(self) -> None:
         """Redraw the panes that depend on the selection."""
         selection = self.selection
-        for pane in (self.goal, self.script, self.detail, self.map, self.history):
+        for pane in (self.goal, self.script, self.detail, self.map, self.log_pane):
             if selection and pane.display:
                 pane.show(selection)
             elif not selection and pane is not self.goal:
@@ -64,19 +64,19 @@ class Deck(Widget):
         self._recent.sort(key=lambda other: other != number)
         if number in (layout.TREE, layout.CANDIDATES):
             self.detail.of_step = number == layout.TREE
-        if not self.panes[number].display:
+        if not self.by_number[number].display:
             self.place()
-        self.screen.set_focus(self.panes[number], scroll_visible=False)
+        self.screen.set_focus(self.by_number[number], scroll_visible=False)
         self.update()
 
     def place(self) -> None:
         area = self.size or self.app.size
-        regions = {tuple(self.panes): area.region} if self.zoomed else layout.arrange(self.app.size, area)
+        regions = {tuple(self.by_number): area.region} if self.zoomed else layout.arrange(self.app.size, area)
         for tabs, region in regions.items():
             shown = min(tabs, key=self._recent.index)
             for number in tabs:
-                self.panes[number].display = number == shown
-            pane = self.panes[shown]
+                self.by_number[number].display = number == shown
+            pane = self.by_number[shown]
             pane.styles.offset = region.offset
             pane.styles.width, pane.styles.height = region.size
             pane.border_title = Content(" │ ").join(self._tab(number, number == shown) for number in tabs)
@@ -93,10 +93,12 @@ class Deck(Widget):
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         """A click moves the focus too."""
-        for number, pane in self.panes.items():
+        for number, pane in self.by_number.items():
             if pane is self.screen.focused and number != self.current:
                 self.go_to(number)
 
     def _tab(self, number: int, shown: bool) -> Content:
-        tab = Content.styled(f"{number} {self.panes[number].TITLE}", "bold" if shown else "$foreground-muted")
+        tab = Content.styled(
+            f"{number} {self.by_number[number].TITLE}", "bold" if shown else "$foreground-muted"
+        )
         return tab if shown else tab.stylize(Style.from_meta({"@click": f"screen.pane({number})"}))

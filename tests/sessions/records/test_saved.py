@@ -6,12 +6,11 @@ from prover3d.core.errors import LoadError
 from prover3d.core.lean.types import Hole
 from prover3d.core.search.events import NodeAdded, Ran, Started
 from prover3d.core.settings import Settings
-from prover3d.sessions import saved
-from prover3d.sessions.attempt import Attempt
-from prover3d.sessions.journal import Journal
-from prover3d.sessions.records import RecordWriter
-from prover3d.sessions.replay import Replay
-from prover3d.sessions.resume import settings_to_go_on
+from prover3d.sessions.engine.autosave import Autosave
+from prover3d.sessions.engine.resume import settings_to_go_on
+from prover3d.sessions.records import RecordWriter, saved
+from prover3d.sessions.records.attempt import Attempt
+from prover3d.sessions.records.replay import Replay
 
 HOLE = Hole("T.lean", 2, 2, 2, 7, "«../odd name»", "tactic")
 STARTED = Started(0, HOLE, Settings(), "4.33.0", "")
@@ -62,9 +61,9 @@ def test_a_record_that_makes_no_sense_is_refused(events):
 def test_a_folder_that_cannot_be_written_stops_only_the_saving(tmp_path):
     (tmp_path / "attempts").write_text("a file in the way")
     complaints = []
-    journal = Journal(complaints.append)
-    journal.begin(HOLE)
-    journal.write(STARTED)
+    autosave = Autosave(complaints.append)
+    autosave.begin(HOLE)
+    autosave.write(STARTED)
     (complaint,) = complaints
     assert "not being saved" in complaint
 

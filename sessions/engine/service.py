@@ -15,26 +15,26 @@ from prover3d.core.lean.types import Document, Hole
 from prover3d.core.prover import Prover
 from prover3d.core.search.events import Event, Ran
 from prover3d.core.settings import Settings
-from prover3d.sessions import protocol
-from prover3d.sessions.journal import Journal, Place, place
-from prover3d.sessions.protocol import Activity, Command, Notice, Report
+from prover3d.sessions.engine import protocol
+from prover3d.sessions.engine.autosave import Autosave, Place, place
+from prover3d.sessions.engine.protocol import Activity, Command, Notice, Report
+from prover3d.sessions.engine.resume import likely_places, restore
 from prover3d.sessions.records import read_record
-from prover3d.sessions.replay import Replay
-from prover3d.sessions.resume import likely_places, restore
+from prover3d.sessions.records.replay import Replay
 
 if TYPE_CHECKING:
     from prover3d.core.search.search import Search
 
 _CHECK_SECONDS = 120.0
-_DIALS = ("filter", "k", "theta", "lambda_success", "lambda_time")
+_SETTINGS = ("filter", "k", "theta", "lambda_success", "lambda_time")
 _MOVES = protocol.Open | protocol.Choose | protocol.Reload | protocol.Write
 
 
-class Workbench:
+class Service:
     def __init__(self, send: Callable[[Report], None], wanted: Callable[[], bool]) -> None:
         """`wanted` tells whether a command is waiting, for which a search should break off."""
         self._send, self._wanted = send, wanted
-        self.journal = Journal(lambda text: send(Notice(text, "error")))
+        self.autosave = Autosave(lambda text: send(Notice(text, "error")))
         self.searching = False
         self._under: int | None = None
         self._served = 0
@@ -103,7 +103,7 @@ class Workbench:
             yield
         except Prover3DError as error:
             self.searching = False
-            self._send(Notice(str(error), "error") if self._search else protocol.Stranded(str(error)))
+            self._send(Notice(str(error), "error") if self._search else protocol.NoAttempt(str(error)))
         self._send(Activity("searching" if self.searching else "idle", self._served, under=self._under))
 
     def _loading(self, stage: str) -> None:
@@ -114,7 +114,7 @@ class Workbench:
             self._send(Activity("working", self._served, stage))
 
     def _emit(self, event: Event) -> None:
-        self.journal.write(event)
+        self.autosave.write(event)
         self._send(event)
         if isinstance(event, Ran):
             self._latest = [event]
@@ -123,7 +123,7 @@ class Workbench:
 
     def _work(self, search: "Search", command: Command) -> None:
         match command:
-            case protocol.Draw():
+            case protocol.DrawCandidates():
                 search.draw(command.node)
             case protocol.RunPicked():
                 self._working("running")
@@ -131,12 +131,12 @@ class Workbench:
             case protocol.RunTactic():
                 self._working("running")
                 search.run_tactic(command.node, command.tactic)
-            case protocol.Search() | protocol.Step() if search.result().status == "proved":
+            case protocol.StartSearch() | protocol.TakeStep() if search.result().status == "proved":
                 self._send(Notice("This hole is proved. Press w to write it, or o for another hole."))
-            case protocol.Search():
+            case protocol.StartSearch():
                 self._extend(search, only_if_spent=True)
                 self.searching, self._under = True, command.under
-            case protocol.Step():
+            case protocol.TakeStep():
                 self.searching = False
                 self._extend(search, only_if_spent=True)
                 self._working("stepping")
@@ -145,9 +145,9 @@ class Workbench:
             case protocol.Extend():
                 self._extend(search, only_if_spent=False)
             case protocol.Configure():
-                dials = {name: getattr(command.settings, name) for name in _DIALS}
-                search.configure(replace(search.settings, **dials))
-                self._settings = replace(self._settings, **dials)
+                changes = {name: getattr(command.settings, name) for name in _SETTINGS}
+                search.configure(replace(search.settings, **changes))
+                self._settings = replace(self._settings, **changes)
                 search.draw(command.node)
             case protocol.Review():
                 self.searching = False
@@ -190,7 +190,7 @@ class Workbench:
                     self._write(command.proof)
         finally:
             if self._search:
-                self._send(protocol.Entered(str(self.journal.path)))
+                self._send(protocol.Entered(str(self.autosave.path)))
 
     def _write(self, proof: str) -> None:
         assert self._document and self._at
@@ -207,7 +207,7 @@ class Workbench:
         if self._opening.record and self._at is None:
             old = Replay(Path(self._opening.record)).attempt
             self._at = old.hole, place(old.hole, [root.text for root in old.roots])
-            self.journal.earlier[self._at[1]] = Path(self._opening.record)
+            self.autosave.earlier[self._at[1]] = Path(self._opening.record)
         if path.suffix.lower() == ".jsonl":
             raise LoadError(f"{path} is a benchmark. To search live, put the row's theorem in a Lean file.")
         self._loading("Starting Lean")
@@ -220,7 +220,7 @@ class Workbench:
         self._send(protocol.Loaded(tuple(holes), tuple(_lead_up(lines, hole) for hole in holes)))
         proofs = [hole for hole in holes if hole.kind != "data"]
         if written and not proofs:
-            return self._send(protocol.Stranded(f"✓ No hole is left in {path.name}.", failed=False))
+            return self._send(protocol.NoAttempt(f"✓ No hole is left in {path.name}.", failed=False))
         if not proofs:
             raise LoadError(f"{path} has no hole. Write `sorry` where a proof should go.")
         if written:
@@ -240,7 +240,7 @@ class Workbench:
             with suppress(LoadError), document.enter(hole) as runner:
                 if place(hole, [root.text for root in runner.roots]) == goals:
                     return hole
-        if record := self.journal.earlier.get(goals):
+        if record := self.autosave.earlier.get(goals):
             self._send(Notice(f"The file no longer has that attempt's goal. It stays in {record}", "warning"))
         return _nearest(likely_places(old, holes) or holes, old.line)
 
@@ -250,7 +250,7 @@ class Workbench:
             raise LoadError("That `sorry` stands for data, not for a proof, so it is left alone.")
         self._leave()
         self._loading(f"Reaching line {hole.line}")
-        self.journal.begin(hole)
+        self.autosave.begin(hole)
         self._search = search = self._attempt.enter_context(
             self._prover.search(self._document, hole, self._emit)
         )
@@ -258,10 +258,10 @@ class Workbench:
         if search.settings != self._settings:
             search.configure(self._settings)
         try:
-            if record := self.journal.earlier.get(self._at[1]):
+            if record := self.autosave.earlier.get(self._at[1]):
                 self._restore(search, record)
         finally:
-            self.journal.ready(self._at[1])
+            self.autosave.ready(self._at[1])
 
     def _restore(self, search: "Search", record: Path) -> None:
         self._loading("Taking the earlier steps again")
@@ -278,7 +278,7 @@ class Workbench:
     def _leave(self) -> None:
         self._search = None
         self._attempt.close()
-        self.journal.close()
+        self.autosave.close()
 
 
 def _first_sound(document: Document, holes: list[Hole]) -> Hole:

@@ -15,7 +15,7 @@ from prover3d.core.settings import FilterName, Settings
 
 _WEIGHTS = (0.0, 0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 # setting: (label, the values that the keys go through)
-_DIALS: dict[str, tuple[str, Sequence[Any]]] = {
+_SETTINGS: dict[str, tuple[str, Sequence[Any]]] = {
     "filter": ("filter", get_args(FilterName)),
     "k": ("K", (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128)),
     "theta": ("θ", (0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0, 8.0, 16.0)),
@@ -24,8 +24,8 @@ _DIALS: dict[str, tuple[str, Sequence[Any]]] = {
 }
 
 
-class Tuner(Bar, can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.TUNER]
+class SettingsBar(Bar, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.SETTINGS_BAR]
 
     class Changed(Message):
         pass
@@ -33,17 +33,17 @@ class Tuner(Bar, can_focus=True):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.settings = settings
-        self._dial = 0
+        self._chosen = 0
         self._edges: list[int] = []
 
     def show(self, settings: Settings) -> None:
         self.settings = settings
         line: Line = []
         self._edges = []
-        for place, (name, (label, _)) in enumerate(_DIALS.items()):
+        for place, (name, (label, _)) in enumerate(_SETTINGS.items()):
             value = getattr(settings, name)
             text = f" {value} " if isinstance(value, str) else f" {value:g} "
-            chosen = self.screen.focused is self and place == self._dial
+            chosen = self.screen.focused is self and place == self._chosen
             line += [
                 (f" {label}", "muted"),
                 (f"▴{text.strip()}▾", "main-badge") if chosen else (text, "bold"),
@@ -54,11 +54,11 @@ class Tuner(Bar, can_focus=True):
         self.set_lines([*line, (f" {paper}{settings.n} from {', '.join(settings.generator)}", "muted")])
 
     def action_choose(self, by: int) -> None:
-        self._dial = (self._dial + by) % len(_DIALS)
+        self._chosen = (self._chosen + by) % len(_SETTINGS)
         self.show(self.settings)
 
     def action_change(self, by: int) -> None:
-        name, (_, values) = list(_DIALS.items())[self._dial]
+        name, (_, values) = list(_SETTINGS.items())[self._chosen]
         now = getattr(self.settings, name)
         if name == "filter":
             value = values[(values.index(now) - by) % len(values)]
@@ -69,7 +69,7 @@ class Tuner(Bar, can_focus=True):
             self.post_message(self.Changed())
 
     def on_click(self, event: events.Click) -> None:
-        self._dial = next((place for place, edge in enumerate(self._edges) if event.x < edge), self._dial)
+        self._chosen = next((place for place, edge in enumerate(self._edges) if event.x < edge), self._chosen)
         self.show(self.settings)
 
     def on_focus(self) -> None:

@@ -8,7 +8,7 @@ from prover3d.core.lean.types import Hole
 from prover3d.core.search.events import NodeAdded, NodeChanged, Proposed, Ran, Started
 from prover3d.core.settings import Settings
 from prover3d.sessions.records import RecordWriter
-from prover3d.sessions.transitions import RecordedExpansions
+from prover3d.sessions.records.transitions import RecordedExpansions
 
 CANDIDATES = tuple(Candidate(t, -1.0, "", ("stock",)) for t in ("omega", "constructor", "left", "grind"))
 
