@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from prover3d.core.errors import Prover3DError
+from prover3d.core.machine import default_workers
 from prover3d.core.paths import config_dir
 from prover3d.core.toolchain.lake import find_project
 
@@ -76,18 +77,26 @@ PAPER_DEFAULTS = {"k": 8, "n": 64, "time": 600.0, "tactic_time": 2.0}
 # A cloned project must not be able to run code, start a download or receive the user's key. A Hugging Face
 # model can start one even from a folder, since its files may name other models and kernels to fetch.
 _NOT_FROM_PROJECTS = ("trust_remote_code", "lean", "backend", "server", "py", "hf", "critic", "retriever")
+_PROMPTS_THAT_DOWNLOAD = ("reprover-retrieval",)
 _MAY_BE_PATHS = ("model", "critic", "retriever", "lean", "list", "hf")
 
 _SORRY = re.compile(r"(_root_\.)*sorry(Ax)?(\.\{.*)?")
 
 
-def resolve_settings(flags: Mapping[str, Any], near: Path | None = None) -> Settings:
-    """Flags override the `prover3d.toml` of the project around `near`, which overrides the user's file."""
+def resolve_settings(
+    flags: Mapping[str, Any], near: Path | None = None, *, all_cores: bool = False
+) -> Settings:
+    """Flags override the `prover3d.toml` of the project around `near`, which overrides the user's file.
+
+    With `all_cores`, `workers` defaults to what the machine has room for, unless the search must repeat.
+    """
     flags = {name: value for name, value in flags.items() if value is not None}
     given = _user_settings()
     if near and (file := _project_file(near)):
         given |= _project_settings(file, given, flags)
     given |= flags
+    if all_cores and not given.keys() & {"workers", "max_tactics"}:
+        given["workers"] = default_workers()
     return _convert((PAPER_DEFAULTS if given.get("preset") == "paper" else {}) | given, "Bad option")
 
 
@@ -142,14 +151,12 @@ def _project_settings(file: Path, user: Mapping[str, Any], flags: Mapping[str, A
 
 def _objection(kind: str, value: Any, folder: Path) -> str | None:
     """Why the project in `folder` may not have this setting or generator."""
-    from prover3d.core.generate.prompts import FORMATS  # It imports this module.
-
     if kind in _NOT_FROM_PROJECTS:
         return "a cloned project could then run code, start a download or receive your key"
     if _is_path(kind, value) and (value.startswith("~") or _leaves(folder, folder / value)):
         return f"it leads outside {folder}"
-    if kind == "prompt" and value in FORMATS and FORMATS[value].retriever:
-        return f"it would download {FORMATS[value].retriever}"
+    if kind == "prompt" and value in _PROMPTS_THAT_DOWNLOAD:
+        return "it would download a retriever"
     return None
 
 
@@ -186,16 +193,16 @@ def _read(file: Path) -> dict[str, Any]:
     return values
 
 
-def _convert(values: Mapping[str, Any], complaint: str) -> Settings:
+def _convert(values: Mapping[str, Any], heading: str) -> Settings:
     try:
         settings = msgspec.convert(values, Settings)
     except msgspec.ValidationError as error:
-        raise Prover3DError(f"{complaint}: {str(error).replace('$.', '')}") from None
+        raise Prover3DError(f"{heading}: {str(error).replace('$.', '')}") from None
     # Not a check of `Settings` itself, since an old record that holds such a name must still open.
     for name in settings.allow_axiom:
         if _SORRY.fullmatch(re.sub(r"[«»`@\s]", "", name)):
             raise Prover3DError(
-                f"{complaint}: allow-axiom cannot name {name}, since `sorry` proves anything. Leave it out. "
+                f"{heading}: allow-axiom cannot name {name}, since `sorry` proves anything. Leave it out. "
                 "`prove --conditional` takes proofs that rest on an unproved lemma."
             )
     return settings

@@ -48,7 +48,9 @@ def batch(
         list[str] | None,
         _option("NAME=A,B", "Run with each value of a setting. Repeat for several settings."),
     ] = None,
-    jobs: Annotated[int | None, _option("N", "Attempts at once: 1, or with --ray one a CPU.", min=1)] = None,
+    jobs: Annotated[
+        int | None, _option("N", "Attempts at once: 1, or with --ray all that fit.", min=1)
+    ] = None,
     ray: Annotated[str | None, _option("ADDRESS", "Run on the Ray cluster at HOST:PORT.")] = None,
     flags: dict[str, Any],
 ) -> None:

@@ -34,6 +34,12 @@ _OPTIONS: dict[str, tuple[Any, str | None, str, str]] = {
     "max_tactics": (int, "N", _LIMITS, "Tactics for one hole. A seed then gives the same result again."),
     "tactic_time": (float, "S", _LIMITS, "Seconds for one tactic."),
     "max_depth": (int, "N", _LIMITS, "Steps along one branch of a proof."),
+    "workers": (
+        int,
+        "N",
+        _LIMITS,
+        "Cores for one search. By default the machine's, but 1 for batch or with --max-tactics.",
+    ),
     "memory": (int, "MIB", _LIMITS, "Cap on Lean's private memory."),
     "model": (str, "DIR", _MODELS, "A transition model from 'prover3d train', for the shipped one."),
     "device": (str, "NAME", _MODELS, "auto, cpu, cuda, cuda:N or mps."),
@@ -72,7 +78,7 @@ def _parameter(name: str) -> inspect.Parameter:
         ", ".join(default)
         if isinstance(default, tuple)
         else ""
-        if default is None or kind is bool
+        if default is None or kind is bool or name == "workers"
         else str(default)
     )
     flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"

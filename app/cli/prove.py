@@ -40,7 +40,7 @@ def prove(
     from prover3d.core.prover import Prover
 
     wanted = _group(targets)
-    settings = {path: resolve_settings(flags, path) for path in wanted}
+    settings = {path: resolve_settings(flags, path, all_cores=True) for path in wanted}
     # Whatever a generator prints must not land among the results.
     with redirect_stdout(sys.stderr), ExitStack() as stack:
         provers = {

@@ -77,7 +77,7 @@ def _resolve(target: str, flags: dict[str, Any]) -> "Target":
         raise LoadError(f"There is no file {path}. Give a Lean file, a saved attempt or the folder of a run.")
     if path.suffix != ".lean":
         return Replay(path)
-    return Open(str(path.absolute()), resolve_settings(flags, near=path), line)
+    return Open(str(path.absolute()), resolve_settings(flags, near=path, all_cores=True), line)
 
 
 def _print_saved() -> None:

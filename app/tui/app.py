@@ -1,39 +1,37 @@
-"""The explorer: its themes, its command palette, and which screen shows."""
+"""The explorer: its command palette, and which screen shows."""
 
 import gc
 import importlib
-import subprocess
 import threading
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, ClassVar
 
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from prover3d.app.text import visible
-from prover3d.app.tui import keys, preferences
+from prover3d.app.tui import keys
 from prover3d.app.tui.listings import run_table, saved_table
 from prover3d.app.tui.live import LiveScreen
 from prover3d.app.tui.picker import Picker
 from prover3d.app.tui.replay import ReplayScreen
 from prover3d.app.tui.screen import AttemptScreen
+from prover3d.app.tui.themed import ThemedApp
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.sessions.engine.protocol import Open
-from prover3d.sessions.engine.resume import settings_to_go_on
+from prover3d.sessions.engine.resume import opening_to_go_on
 from prover3d.sessions.records.replay import Replay
 from prover3d.themes.palettes import THEMES
-from prover3d.themes.roles import Roles
 
 Target = Open | Replay | Path | None
 """A Lean file, a record, the folder of a run, or None for the saved attempts."""
 
 
-class Explorer(App[None]):
+class Explorer(ThemedApp):
     TITLE = "prover3d"
     CSS = files("prover3d.themes").joinpath("explorer.tcss").read_text(encoding="utf-8")
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -45,19 +43,6 @@ class Explorer(App[None]):
         super().__init__()
         self.target, self.flags = target, flags or {}
         self.live: LiveScreen | None = None
-        for name, theme in self.available_themes.items():
-            if theme.ansi:  # These have no colours to blend.
-                self.unregister_theme(name)
-        for theme in THEMES:
-            self.register_theme(theme)
-        remembered = preferences.load().theme
-        self.set_reactive(App.theme, remembered if remembered in self.available_themes else THEMES[0].name)
-        self.stylesheet.set_variables(self.get_css_variables())
-
-    def get_css_variables(self) -> dict[str, str]:
-        variables = super().get_css_variables()
-        self.roles = Roles(variables)
-        return variables
 
     def on_mount(self) -> None:
         match self.target:
@@ -68,14 +53,7 @@ class Explorer(App[None]):
                 self.push_screen(ReplayScreen(self.target))
             case _:
                 self.browse(self.target)
-        self.theme_changed_signal.subscribe(self, lambda _: self._remember_theme())
         self.set_timer(0.3, _warm_up)
-
-    def _remember_theme(self) -> None:
-        preferences.save(preferences.Preferences(theme=self.theme))
-        for screen in self.screen_stack:
-            for widget in screen.query("Pane, Bar"):
-                widget.refresh()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         groups = screen.HELP_GROUPS if isinstance(screen, AttemptScreen) else {}
@@ -110,28 +88,19 @@ class Explorer(App[None]):
         except Prover3DError as error:
             self.notify(visible(str(error)), severity="error", markup=False)
 
-    def go_live(self, replay: Replay) -> None:
+    def on_live_screen_attempts_wanted(self) -> None:
+        self.browse(None)
+
+    def on_replay_screen_go_live(self, message: ReplayScreen.GoLive) -> None:
         """Replace every screen with a live one that goes on from a record."""
-        file = Path(replay.attempt.hole.file)
-        if file.suffix != ".lean" or not file.is_file():
-            raise LoadError(f"This attempt cannot go on live: there is no Lean file {file}.")
-        settings = settings_to_go_on(replay.attempt, self.flags)
+        try:
+            opening = opening_to_go_on(message.screen.replay, self.flags)
+        except Prover3DError as error:
+            return message.screen.tell(str(error), "error")
         while len(self.screen_stack) > 1:
             self.pop_screen()
-        self.live = LiveScreen(Open(str(file.absolute()), settings, record=str(replay.path.absolute())))
+        self.live = LiveScreen(opening)
         self.push_screen(self.live)
-
-    def hand_over(self, command: list[str]) -> None:
-        """Give the terminal to another program until it ends."""
-        failure = None
-        with nullcontext() if self.is_headless else self.suspend():
-            # An exception that left this block would leave the explorer suspended.
-            try:
-                subprocess.run(command, check=False)
-            except OSError as error:
-                failure = error
-        if failure:
-            raise failure
 
 
 def _warm_up() -> None:

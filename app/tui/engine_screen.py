@@ -110,7 +110,7 @@ class EngineScreen(AttemptScreen):
                 self.status.show(self.attempt)
             case protocol.Activity():
                 if self.attempt and report.state == "idle":
-                    self.attempt.running = ()
+                    self.attempt.busy.clear()
                 if report.state == "loading" and self.attempt is None:
                     self.panes.goal.tell([(report.stage, "muted")])
             case protocol.Loaded():

@@ -1,23 +1,21 @@
 """What the user can ask of a live engine."""
 
-import os
-import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar
 
 from msgspec.structs import replace
 from textual.binding import BindingType
+from textual.message import Message
 
 from prover3d.app.tui import keys, layout
+from prover3d.app.tui.editor import edit
 from prover3d.app.tui.engine_screen import EngineScreen, standing
 from prover3d.app.tui.listings import hole_table
 from prover3d.app.tui.picker import Picker
+from prover3d.core.errors import Prover3DError
 from prover3d.core.lean.types import Hole
 from prover3d.sessions.engine import protocol
 from prover3d.sessions.records import saved
-
-if TYPE_CHECKING:
-    from prover3d.app.tui.app import Explorer
 
 
 class LiveScreen(EngineScreen):
@@ -30,6 +28,9 @@ class LiveScreen(EngineScreen):
     ]
     HELP_GROUPS = keys.LIVE_HELP
     FIRST_PANE = layout.CANDIDATES
+
+    class AttemptsWanted(Message):
+        pass
 
     def action_search(self) -> None:
         if not (self.ready or self.no_attempt):
@@ -125,16 +126,12 @@ class LiveScreen(EngineScreen):
         self.app.push_screen(Picker(title, table, choose, holes.index(here) if here in holes else 0))
 
     def action_editor(self) -> None:
-        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
         if self.searching:
             self.action_search()
         try:
-            command = shlex.split(editor)
-            knows_lines = self.attempt and Path(command[0]).name in ("vi", "vim", "nvim", "nano", "emacs")
-            line = [f"+{self.attempt.hole.line}"] if self.attempt and knows_lines else []
-            cast("Explorer", self.app).hand_over([*command, *line, self.opening.path])
-        except (OSError, ValueError, IndexError) as error:
-            return self.tell(f"Cannot run the editor “{editor}”: {error}. Set $EDITOR.", "error")
+            edit(self.app, self.opening.path, self.attempt.hole.line if self.attempt else None)
+        except Prover3DError as error:
+            return self.tell(str(error), "error")
         self.action_reload()
 
     def action_reload(self) -> None:
@@ -149,4 +146,4 @@ class LiveScreen(EngineScreen):
             self.tell(f"{'Kept for good' if kept else 'Left to pruning again'}: {self.record}")
 
     def action_attempts(self) -> None:
-        cast("Explorer", self.app).browse(None)
+        self.post_message(self.AttemptsWanted())

@@ -1,18 +1,16 @@
 """The screen that replays a record."""
 
-from typing import TYPE_CHECKING, ClassVar, cast
+from dataclasses import dataclass
+from typing import ClassVar
 
 from textual.binding import BindingType
+from textual.message import Message
 
 from prover3d.app.tui import keys
 from prover3d.app.tui.bars import badge, ending
 from prover3d.app.tui.outline import goal_item
 from prover3d.app.tui.screen import AttemptScreen
-from prover3d.core.errors import Prover3DError
 from prover3d.sessions.records.replay import Replay
-
-if TYPE_CHECKING:
-    from prover3d.app.tui.app import Explorer
 
 _SECONDS_A_STEP = 0.4
 
@@ -20,6 +18,10 @@ _SECONDS_A_STEP = 0.4
 class ReplayScreen(AttemptScreen):
     BINDINGS: ClassVar[list[BindingType]] = [*keys.REPLAY, *AttemptScreen.SHARED]
     HELP_GROUPS = keys.REPLAY_HELP
+
+    @dataclass
+    class GoLive(Message):
+        screen: "ReplayScreen"
 
     def __init__(self, replay: Replay) -> None:
         super().__init__(replay.attempt.settings)
@@ -54,10 +56,7 @@ class ReplayScreen(AttemptScreen):
     def action_go_live(self) -> None:
         self.replay.seek(self.replay.last)
         self.action_seek(0)
-        try:
-            cast("Explorer", self.app).go_live(self.replay)
-        except Prover3DError as error:
-            self.tell(str(error), "error")
+        self.post_message(self.GoLive(self))
 
     def run_tactic(self, text: str) -> None:
         self.tell("This is a replay. Press L to go on live.")

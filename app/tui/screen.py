@@ -16,6 +16,7 @@ from prover3d.app.tui.outline import goal_item, step_item
 from prover3d.app.tui.pane_group import PaneGroup
 from prover3d.app.tui.prompt import Prompt
 from prover3d.app.tui.settings_bar import SettingsBar
+from prover3d.app.tui.workers_bar import WorkersBar
 from prover3d.core.settings import Settings
 from prover3d.sessions.records.attempt import Attempt
 
@@ -37,10 +38,19 @@ class AttemptScreen(Screen[None], inherit_bindings=False):
         super().__init__()
         self.headline, self.panes, self.prompt = Headline(), PaneGroup(), Prompt()
         self.settings_bar, self.status = SettingsBar(settings), Status()
+        self.workers_bar = WorkersBar(settings.workers)
         self._wanted = ""
 
     def compose(self) -> ComposeResult:
-        yield from (self.headline, self.panes, self.prompt, self.settings_bar, self.status, Keys())
+        yield from (
+            self.headline,
+            self.panes,
+            self.prompt,
+            self.settings_bar,
+            self.workers_bar,
+            self.status,
+            Keys(),
+        )
 
     @property
     def attempt(self) -> Attempt | None:
@@ -53,6 +63,7 @@ class AttemptScreen(Screen[None], inherit_bindings=False):
         """Catch up with the attempt."""
         self.panes.tree_pane.update()
         self.panes.update()
+        self.workers_bar.show(self.attempt)
         self.show_bars()
 
     def tell(self, text: str, severity: Literal["information", "warning", "error"] = "information") -> None:

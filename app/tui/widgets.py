@@ -1,7 +1,7 @@
 """The kinds of widget that the explorer is built from. They draw only the rows that are in view."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import Any, ClassVar, cast
 
 from rich.segment import Segment
 from rich.style import Style
@@ -16,9 +16,7 @@ from textual.widget import Widget
 
 from prover3d.app.tui import keys
 from prover3d.app.tui.lines import Line, fit, flat, styled, wrap
-
-if TYPE_CHECKING:
-    from prover3d.app.tui.app import Explorer
+from prover3d.app.tui.themed import ThemedApp
 
 
 class Painted(Widget):
@@ -52,7 +50,7 @@ class Painted(Widget):
 
     def render_line(self, y: int) -> Strip:
         self._painted[y] = line = self.line(y, self._room)
-        roles, ground = cast("Explorer", self.app).roles, self._ground
+        roles, ground = cast(ThemedApp, self.app).roles, self._ground
         segments = [Segment(flat(text), ground + roles[role]) for text, role in line if text]
         return Strip(segments).adjust_cell_length(self._width, ground)
 

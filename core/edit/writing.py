@@ -2,11 +2,9 @@
 
 import difflib
 import os
-import shutil
-import tempfile
 from collections.abc import Mapping
-from pathlib import Path
 
+from prover3d.core.atomic import write_whole
 from prover3d.core.edit.draft import Draft
 from prover3d.core.edit.faults import find_fault, without_faults
 from prover3d.core.errors import Prover3DError
@@ -48,27 +46,16 @@ def _with_current_imports(document: Document, proofs: Mapping[Hole, str]) -> Lea
 def _replace(filled: Draft) -> None:
     document = filled.original
     target = document.path.resolve()
+
+    def refuse_if_changed() -> None:
+        if target.read_bytes() != document.raw.encode():
+            raise Prover3DError(f"{document.path} changed on disk, so it was not written. Load it again.")
+
     try:
         # Renaming would get round the file's own permissions.
         if not os.access(target, os.W_OK) or not target.stat().st_mode & 0o222:
             read_source(target)
             raise Prover3DError(f"{document.path} is read-only, so it was not written.")
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".prover3d-") as folder:
-            draft = Path(folder, target.name)
-            with draft.open("wb") as file:
-                file.write(filled.file.raw.encode())
-                file.flush()
-                os.fsync(file.fileno())
-            _copy_ownership(target, draft)
-            if target.read_bytes() != document.raw.encode():
-                raise Prover3DError(f"{document.path} changed on disk, so it was not written. Load it again.")
-            draft.replace(target)
+        write_whole(target, filled.file.raw.encode(), refuse_if_changed)
     except OSError as error:
         raise Prover3DError(f"Cannot write {document.path}: {error.strerror}.") from None
-
-
-def _copy_ownership(source: Path, target: Path) -> None:
-    old, new = source.stat(), target.stat()
-    if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
-        os.chown(target, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
-    shutil.copymode(source, target)

@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from prover3d.core.errors import LoadError
 from prover3d.core.lean.types import Hole
 from prover3d.core.search.events import Event, NodeAdded, Ran
-from prover3d.core.settings import Settings, resolve_settings
-from prover3d.sessions.records.attempt import Attempt
+from prover3d.core.settings import resolve_settings
+from prover3d.sessions.engine.protocol import Open
+from prover3d.sessions.records.replay import Replay
 
 if TYPE_CHECKING:
     from prover3d.core.search.search import Search
@@ -16,9 +18,13 @@ if TYPE_CHECKING:
 _FROM_RECORDS = ("filter", "preset", "k", "n", "theta", "lambda_success", "lambda_time", "seed", "time")
 
 
-def settings_to_go_on(attempt: Attempt, flags: Mapping[str, Any]) -> Settings:
-    recorded = {name: getattr(attempt.settings, name) for name in _FROM_RECORDS}
-    return resolve_settings(recorded | dict(flags), near=Path(attempt.hole.file))
+def opening_to_go_on(replay: Replay, flags: Mapping[str, Any]) -> Open:
+    file = Path(replay.attempt.hole.file)
+    if file.suffix != ".lean" or not file.is_file():
+        raise LoadError(f"This attempt cannot go on live: there is no Lean file {file}.")
+    recorded = {name: getattr(replay.attempt.settings, name) for name in _FROM_RECORDS}
+    settings = resolve_settings(recorded | dict(flags), near=file, all_cores=True)
+    return Open(str(file.absolute()), settings, record=str(replay.path.absolute()))
 
 
 def likely_places(old: Hole, holes: Sequence[Hole]) -> list[Hole]:

@@ -43,13 +43,22 @@ class GoalView:
     def closed(self) -> bool:
         return self.status in ("proved", "conditional")
 
-    @property
-    def waiting(self) -> list[int]:
-        """Picked, and not run yet."""
-        return [index for index in self.picked if index not in self.results]
+    def chance(self, index: int) -> float | None:
+        """None for a candidate that came after the latest draw."""
+        return self.chances[index] if index < len(self.chances) else None
 
     def was_picked(self, index: int) -> bool:
         return index in self.picked or index in self.picked_before
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """What a worker is busy with: tactics, or else a slow rule."""
+
+    goal: GoalView
+    tactics: tuple[str, ...] = ()
+    """The first is running, and the others wait for it."""
+    rule: str | None = None
 
 
 def succeeded(step: Ran) -> bool:
@@ -71,8 +80,8 @@ class Attempt:
         self.filter_seconds: float | None = None
         self.active: GoalView | None = None
         """Where the engine last worked."""
-        self.running: tuple[str, ...] = ()
-        """What Lean has still to run at the active goal."""
+        self.busy: dict[int, Assignment] = {}
+        """By worker. The others are idle."""
         self.verdict: Verdict | None = None
         self.result: Result | None = None
         """Set while the search stands finished."""
@@ -98,9 +107,12 @@ class Attempt:
             case events.Drawn():
                 self._draw(self.goals[event.node], event)
             case events.Running():
-                self.active, self.running = self.goals[event.node], event.tactics
-                if not self.proved:
-                    self.result = None
+                self.active = self.goals[event.node]
+                self._assign(event.worker, Assignment(self.active, event.tactics))
+            case events.Deriving():
+                self._assign(event.worker, Assignment(self.goals[event.node], rule=event.rule))
+            case events.Idle():
+                self.busy.pop(event.worker, None)
             case events.Ran():
                 self._record(self.goals[event.node], event)
             case events.NodeChanged():
@@ -120,6 +132,10 @@ class Attempt:
         """The text for the hole, once Lean has accepted a script with no goal left."""
         accepted = self.verdict is not None and self.verdict.status != "rejected"
         return self.verdict.proof if self.verdict and accepted else None
+
+    def queues(self, goal: GoalView) -> list[tuple[str, ...]]:
+        """For each worker that runs tactics at a goal, those that it has left."""
+        return [work.tactics for work in self.busy.values() if work.goal is goal and work.tactics]
 
     def parent(self, goal: GoalView) -> GoalView | None:
         return self.goals[goal.origin.node] if goal.origin else None
@@ -179,11 +195,26 @@ class Attempt:
         if goal.depth == 0:
             self.roots.append(goal)
 
+    def _assign(self, worker: int, work: Assignment) -> None:
+        self.busy[worker] = work
+        if not self.proved:
+            self.result = None
+
+    def _advance(self, step: Ran) -> None:
+        """A worker is free after its last tactic, with no need of an `Idle`, which old records lack."""
+        work = self.busy.get(step.worker)
+        if work and work.tactics and work.goal.id == step.node:
+            if len(work.tactics) == 1 or (step.status == "solved" and not step.rests_on):
+                del self.busy[step.worker]
+            else:
+                self.busy[step.worker] = Assignment(work.goal, work.tactics[1:])
+
     def _draw(self, goal: GoalView, drawn: events.Drawn) -> None:
-        goal.picked_before |= {index for index in goal.picked if index in goal.results}
-        earlier = goal.chances or drawn.probabilities
-        goal.chances = list(drawn.probabilities)
-        for index in goal.results:
+        running = {tactic for queue in self.queues(goal) for tactic in queue}
+        taken = {*goal.results, *(i for i, each in enumerate(goal.candidates) if each.tactic in running)}
+        goal.picked_before |= taken.intersection(goal.picked)
+        earlier, goal.chances = goal.chances, list(drawn.probabilities)
+        for index in taken.intersection(range(len(earlier))):
             goal.chances[index] = drawn.probabilities[index] or earlier[index]
         goal.picked = drawn.picked
         goal.draws += 1
@@ -191,7 +222,7 @@ class Attempt:
 
     def _record(self, goal: GoalView, step: Ran) -> None:
         self.tactics += 1
-        self.running = () if step.status == "solved" and not step.rests_on else self.running[1:]
+        self._advance(step)
         (goal.steps if succeeded(step) else goal.failures).append(step)
         if step.candidate is not None:
             goal.results[step.candidate] = step
@@ -230,4 +261,4 @@ class Attempt:
             case events.Restarted():
                 self.restarts += 1
             case events.Finished():
-                self.result, self.running = event.result, ()
+                self.result, self.busy = event.result, {}

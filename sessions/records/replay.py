@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from prover3d.core.errors import LoadError
-from prover3d.core.search.events import Drawn, Event, NodeAdded, Proposed, Ran, Running, Started
+from prover3d.core.search.events import Deriving, Drawn, Event, NodeAdded, Proposed, Ran, Running, Started
 from prover3d.sessions.records.attempt import Attempt
 from prover3d.sessions.records.file import read_record
 
@@ -43,8 +43,8 @@ def _stops(events: list[Event]) -> list[int]:
     stops = []
     drawing = False
     for index, event in enumerate(events):
-        if isinstance(event, Running) or (isinstance(event, Proposed | Drawn) and not drawing):
+        if isinstance(event, Running | Deriving) or (isinstance(event, Proposed | Drawn) and not drawing):
             stops.append(index)
-        if isinstance(event, Proposed | Drawn | Running | Ran):
+        if isinstance(event, Proposed | Drawn | Running | Deriving | Ran):
             drawing = isinstance(event, Proposed)
     return [*stops, len(events)]

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -21,7 +22,7 @@ from prover3d.sessions.runs.dispatch import Dispatcher, FileQueue
 from prover3d.sessions.runs.jobs import AttemptJob, Done, JobPool, ProbeJob
 from prover3d.sessions.runs.listing import list_problems
 from prover3d.sessions.runs.local import LocalPool
-from prover3d.sessions.runs.manifest import Manifest, Problem, Selection, theorems
+from prover3d.sessions.runs.manifest import LATER_SETTINGS, Manifest, Problem, Selection, theorems
 from prover3d.sessions.runs.provenance import (
     describe_lean,
     model_hashes,
@@ -45,8 +46,10 @@ class Request:
 
     @property
     def settings(self) -> Settings:
-        """Those that a worker starts with, which load every model that any cell needs."""
-        return max(self.cells.values(), key=lambda cell: (cell.filter in ("dpp", "quality"), cell.time))
+        """Those that a job's process starts with: every model, and the most cores, that any cell needs."""
+        cells = self.cells.values()
+        fullest = max(cells, key=lambda cell: (cell.filter in ("dpp", "quality"), cell.time))
+        return replace(fullest, workers=max(cell.workers for cell in cells))
 
 
 def run_batch(request: Request, watcher: Watcher) -> list[Cell]:
@@ -180,7 +183,15 @@ def _manifests(request: Request, targets: Targets) -> dict[str, Manifest]:
 
 def _default_folder(request: Request, wanted: dict[str, Manifest]) -> Path:
     """The same command on the same files finds its folder again."""
-    facts = [(cell.selection, cell.settings, cell.sources, cell.toolchains) for cell in wanted.values()]
+
+    def named_by(settings: dict[str, Any]) -> dict[str, Any]:
+        return {
+            name: value for name, value in settings.items() if (name, value) not in LATER_SETTINGS.items()
+        }
+
+    facts = [
+        (cell.selection, named_by(cell.settings), cell.sources, cell.toolchains) for cell in wanted.values()
+    ]
     digest = text_sha256(msgspec.json.encode(facts).decode(), versions()["prover3d"])
     return data_dir() / "runs" / f"{Path(request.selection.targets[0]).stem}-{digest[:8]}"
 

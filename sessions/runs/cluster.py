@@ -21,7 +21,7 @@ _PATIENCE = 30.0
 
 
 class RayPool:
-    """Each worker asks for one CPU. One that dies is replaced as soon as the cluster has room."""
+    """Each actor reserves the CPUs of one search. One that dies is replaced once the cluster has room."""
 
     def __init__(
         self,
@@ -33,7 +33,7 @@ class RayPool:
     ) -> None:
         self._ray = ray = _connect(address)
         self._settings, self._tell, self._load = settings, tell, load
-        self._actor = ray.remote(num_cpus=1)(_RemoteRunner)
+        self._actor = ray.remote(num_cpus=settings.workers)(_RemoteRunner)
         self._numbers = itertools.count()
         self._actors: dict[int, Any] = {}
         self._nodes: dict[int, str] = {}
@@ -41,7 +41,8 @@ class RayPool:
         self._calls: dict[Any, int] = {}
         self._hosts: dict[str, Any] = {}
         self._complain_at = time.monotonic() + _PATIENCE
-        for _ in range(size or max(int(ray.cluster_resources().get("CPU", 0)), 1)):
+        cpus = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
+        for _ in range(size or max(sum(count // settings.workers for count in cpus), 1)):
             self._hire()
 
     def idle(self) -> list[int]:
@@ -56,7 +57,9 @@ class RayPool:
             self._complain_at = time.monotonic() + _PATIENCE
         elif time.monotonic() > self._complain_at:
             self._complain_at += 20 * _PATIENCE
-            self._tell("Waiting for a free CPU on the Ray cluster.")
+            cpus = self._settings.workers
+            wanted = "a free CPU" if cpus == 1 else f"a node with {cpus} free CPUs (--workers)"
+            self._tell(f"Waiting for {wanted} on the Ray cluster.")
         ready, _ = self._ray.wait(list(self._calls), timeout=timeout)
         replies = [(self._calls[call], self._receive(call)) for call in ready]
         return [(worker, reply) for worker, reply in replies if reply]

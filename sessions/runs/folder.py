@@ -7,11 +7,12 @@ other file is replaced whole, so a crash at any moment leaves at most a torn las
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 
+from prover3d.core.atomic import LEFTOVERS, write_whole
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.search.events import Result
 from prover3d.sessions.records import SUFFIX
@@ -104,7 +105,7 @@ def prepare(folder: Path, manifest: Manifest) -> None:
     """Make a claimed folder ready for `append`."""
     with _writing(folder):
         (folder / "records").mkdir(exist_ok=True)
-        for part in [*folder.glob(".*.part"), *folder.glob("records/.*.part")]:
+        for part in [*folder.glob(LEFTOVERS), *folder.glob(f"records/{LEFTOVERS}")]:
             part.unlink()
         with (folder / RESULTS).open("a+b") as results:
             results.seek(0)
@@ -117,7 +118,7 @@ def prepare(folder: Path, manifest: Manifest) -> None:
                     results.write(b"\n")
                 except ValueError:
                     results.truncate(results.tell() - len(last))
-        replace(folder / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n")
+        write_whole(folder / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n")
 
 
 def append(folder: Path, row: Row, record: bytes | None) -> Row:
@@ -126,28 +127,13 @@ def append(folder: Path, row: Row, record: bytes | None) -> Row:
         if record is not None:
             name = re.sub(r"[^A-Za-z0-9_.]+", "_", row.theorem or "hole")[-80:]
             path = f"records/{row.problem:05}-{name}-{row.attempt}{SUFFIX}"
-            replace(folder / path, record)
+            write_whole(folder / path, record)
             row = msgspec.structs.replace(row, record=path)
-        _write(folder / RESULTS, "ab", msgspec.json.encode(row) + b"\n")
+        with (folder / RESULTS).open("ab") as results:
+            results.write(msgspec.json.encode(row) + b"\n")
+            results.flush()
+            os.fsync(results.fileno())
     return row
-
-
-def replace(file: Path, data: bytes) -> None:
-    """Write a file whole or not at all."""
-    part = file.with_name(f".{os.getpid()}.part")
-    try:
-        _write(part, "wb", data)
-        part.replace(file)
-    finally:
-        with suppress(OSError):
-            part.unlink()
-
-
-def _write(file: Path, mode: str, data: bytes) -> None:
-    with file.open(mode) as stream:
-        stream.write(data)
-        stream.flush()
-        os.fsync(stream.fileno())
 
 
 @contextmanager

@@ -9,8 +9,19 @@ import msgspec
 from prover3d.core.errors import Prover3DError
 from prover3d.core.settings import Settings
 
-# None of these changes what a worker has loaded, so one worker serves every cell.
-AXES = ("filter", "k", "n", "theta", "lambda_success", "lambda_time", "time", "max_tactics", "seed")
+# None of these changes what a job's process has loaded, so one process serves every cell.
+AXES = (
+    "filter",
+    "k",
+    "n",
+    "theta",
+    "lambda_success",
+    "lambda_time",
+    "time",
+    "max_tactics",
+    "workers",
+    "seed",
+)
 _OF_THE_QUALITY = ("theta", "lambda_success", "lambda_time")
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
+from prover3d.core.atomic import write_whole
 from prover3d.core.paths import cache_dir
 from prover3d.core.toolchain.build import SOURCE
 from prover3d.sessions.runs.dispatch import Dispatcher, FileQueue
-from prover3d.sessions.runs.folder import replace
 from prover3d.sessions.runs.jobs import Done, ListJob, Source
 from prover3d.sessions.runs.manifest import Problem
 from prover3d.sessions.runs.provenance import file_sha256, text_sha256
@@ -65,4 +65,4 @@ def _recall(file: Path) -> Listing | None:
 def _remember(file: Path, listing: Listing) -> None:
     with suppress(OSError):
         file.parent.mkdir(parents=True, exist_ok=True)
-        replace(file, msgspec.json.encode(listing))
+        write_whole(file, msgspec.json.encode(listing))

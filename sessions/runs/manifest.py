@@ -8,6 +8,8 @@ from msgspec import Struct, to_builtins
 from prover3d.core.lean.types import Hole
 
 VERSION = 1
+LATER_SETTINGS = {"workers": 1}
+"""The settings that older runs lack, each with the value that those runs had in effect."""
 
 
 class Selection(Struct, frozen=True):
@@ -73,6 +75,10 @@ class Manifest(Struct, frozen=True, kw_only=True):
     problems: tuple[Problem, ...] = ()
     audited: bool = False
     """Whether a theorem counts only once its whole declaration has passed the axiom audit."""
+
+    def __post_init__(self) -> None:
+        for name, value in LATER_SETTINGS.items():
+            self.settings.setdefault(name, value)
 
     def conflict(self, wanted: "Manifest") -> str | None:
         """Why `wanted` is not this run continued, if it is not. More attempts may be added."""

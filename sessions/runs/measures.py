@@ -38,11 +38,11 @@ class Measures(Struct, frozen=True, omit_defaults=True):
 
 
 def measure(events: Iterable[Event]) -> Measures:
-    predictions: dict[int, Predicted | Revised] = {}
+    predictions: dict[int, Predicted | Revised | None] = {}
     by_node: dict[int, list[Ran]] = defaultdict(list)
     errors, times = [], []
     for event in events:
-        if isinstance(event, Proposed) and event.predicted:
+        if isinstance(event, Proposed):
             predictions[event.node] = event.predicted
         elif isinstance(event, Revised):
             predictions[event.node] = event

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from prover3d.core import Prover, Prover3DError, Settings, resolve_settings
+from prover3d.core.generate.prompts import FORMATS
 
 SORRY = [
     "sorryAx",
@@ -82,7 +83,7 @@ def test_a_project_cannot_read_outside_itself(project, line):
         'generator = ["hf:stranger/model"]',
         'critic = "stranger/model"',
         'retriever = "model"',
-        'prompt = "reprover-retrieval"',
+        *(f'prompt = "{name}"' for name, form in FORMATS.items() if form.retriever),
         'generator = ["hf:mine"]',
         'backend = "leandojo"',
         'generator = ["server:http://stranger.invalid"]',

@@ -17,7 +17,7 @@ _UNKNOWN = "–"
 
 def _by_pick(goal: GoalView, index: int) -> tuple[float, ...]:
     rank = 0 if index in goal.picked else 1 if index in goal.results else 2
-    return rank, -goal.chances[index] if goal.chances else 0
+    return rank, -(goal.chance(index) or 0)
 
 
 def _by_result(goal: GoalView, index: int) -> tuple[float, ...]:
@@ -49,7 +49,7 @@ class CandidatesPane(Rows):
         self.held = False
         """Whether the user has put the cursor somewhere. The rows then keep their order."""
         self.absence = ""
-        self._queue: tuple[str, ...] = ()
+        self._queues: list[tuple[str, ...]] = []
         self._sorted: object = None
         self._drawn: object = None
 
@@ -60,12 +60,15 @@ class CandidatesPane(Rows):
     def show_goal(self, attempt: Attempt | None, goal: GoalView | None) -> None:
         if goal is not self.goal:
             self.goal, self.held = goal, False
-        self._queue = attempt.running if attempt and attempt.active is goal else ()
+        self._queues = attempt.queues(goal) if attempt and goal else []
         state = goal and (goal, goal.draws, len(goal.candidates), goal.predicted is None)
         if state != self._sorted and not (self.held and self.order):
             self._sorted = state
             self._sort()
-        drawn = state, goal and (len(goal.results), goal.predicted), self._queue, self.absence
+        elif goal and len(goal.candidates) > self.length:  # A slow rule's go below the rows that are held.
+            self.order += range(self.length, len(goal.candidates))
+            self.set_rows(len(self.order), self.cursor)
+        drawn = state, goal and (len(goal.results), goal.predicted), self._queues, self.absence
         if drawn != self._drawn:
             self._drawn = drawn
             self.repaint()
@@ -132,7 +135,7 @@ class CandidatesPane(Rows):
             (f"{max(candidate.logp, -99.9):6.1f}", "muted"),
             (f"{_UNKNOWN:>6}", "muted") if error is None else (f"{error:6.0%}", "muted" * (error >= 0.5)),
             (f"{labels.duration(predicted.seconds[index]) if predicted else _UNKNOWN:>7}", "muted"),
-            *_chance(goal.chances[index] if goal.chances else None, picked, past=index in goal.results),
+            *_chance(goal.chance(index), picked, past=index in goal.results),
             ("  ", ""),
             *self._result(goal, index),
         ]
@@ -142,8 +145,9 @@ class CandidatesPane(Rows):
             text, role = labels.outcome(step)
             return [(f"{text:<11}", role), (f"{labels.duration(step.seconds):>5}", "muted")]
         text = goal.candidates[index].tactic
-        if text in self._queue:
-            return [labels.status("running") if text == self._queue[0] else ("  queued", "muted")]
+        for queue in self._queues:
+            if text in queue:
+                return [labels.status("running") if text == queue[0] else ("  queued", "muted")]
         return []
 
 

@@ -62,9 +62,9 @@ def _expectation(goal: GoalView, index: int) -> Iterator[Line]:
     yield _field("from", (candidate.origin or "the generator", ""))
     if index in goal.routine:
         yield _field("routine", ("it runs early, whatever the filter picks", ""))
-    if goal.chances:
+    if (chance := goal.chance(index)) is not None:
         fate = "picked" if goal.was_picked(index) else "not picked"
-        yield _field("draw", (fate, "bold"), (f", with a chance of {goal.chances[index]:.2f}", ""))
+        yield _field("draw", (fate, "bold"), (f", with a chance of {chance:.2f}", ""))
     if predicted is None:
         yield _field("predicted", ("nothing: this filter uses no model", "muted"))
         return

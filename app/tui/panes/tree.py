@@ -133,7 +133,7 @@ class TreePane(Rows):
 def _sign(attempt: Attempt, item: Item) -> Span:
     match item.kind:
         case "goal":
-            running = attempt.running and attempt.active is item.goal
+            running = not item.goal.closed and any(work.goal is item.goal for work in attempt.busy.values())
             return labels.SIGNS["running" if running else item.goal.status]
         case "others":
             return "…", "muted"

@@ -14,7 +14,9 @@ from prover3d.core.generate.types import Candidate
 from prover3d.core.lean.types import Hole, Verdict
 from prover3d.core.search.events import (
     Checked,
+    Deriving,
     Drawn,
+    Idle,
     NodeAdded,
     NodeChanged,
     Predicted,
@@ -36,8 +38,8 @@ HOSTILE = "[foo] xs[i] [/x] :a: \x1b[31m"
 SHOWN = "[foo] xs[i] [/x] :a: \\x1b[31m"
 
 
-def started(name="t"):
-    return Started(0, Hole("T.lean", 2, 2, 2, 7, name, "tactic"), Settings(), "4.33.0", "")
+def started(name="t", workers=1):
+    return Started(0, Hole("T.lean", 2, 2, 2, 7, name, "tactic"), Settings(workers=workers), "4.33.0", "")
 
 
 def ran(edge, node, tactic, children=(), status=None, candidate=None, message=""):
@@ -79,6 +81,56 @@ def record(tmp_path):
         return Replay(tmp_path / "attempt.jsonl.gz")
 
     return record
+
+
+def at_once():
+    """Two workers at one goal, and a third at a slow rule, which adds a candidate."""
+    _, root, proposed, drawn, *_ = story()
+    more = Predicted([0.5] * 5, [0.004] * 5, [0.3] * 5, proposed.predicted.embeddings + bytes([0, 90, 90]))
+    return [
+        started(workers=4),
+        root,
+        proposed,
+        drawn,
+        Running(0, 0, ("simp x", "cases n"), 0),
+        Deriving(0, 0, HOSTILE, 2),
+        Drawn(0, 0, (2,), [0, 0, 0.6, 0.4], 0.001),
+        Running(0, 0, ("omega",), 1),
+        Proposed(0, 0, (*proposed.candidates, Candidate("late", -9, "rule")), more, 0.5, 0.003),
+        Idle(0, 2),
+        Running(0, 0, ("rfl",), 3),
+        msgspec.structs.replace(ran(0, 0, "omega", status="error", candidate=2), worker=1),
+        Idle(0, 1),
+        ran(1, 0, "simp x", status="error", candidate=0),
+    ]
+
+
+async def test_each_worker_is_shown_with_its_goal_and_its_tactic_or_rule(explore, record):
+    def row(text):
+        return next(line for line in user.screen.split("\n")[5:] if f"{text}  " in line and "%" in line)
+
+    async with explore(record(at_once()), size=(160, 50)) as user:
+        assert "worker 1 ● #0 cases n" in user.screen and "worker 4 ● #0 rfl" in user.screen
+        assert "worker 2 idle" in user.screen and "worker 3 idle" in user.screen
+        await user.press("b", "b", "3", "j")
+        assert "worker 1 ● #0 simp x" in user.screen and "worker 2 ● #0 omega" in user.screen
+        assert "worker 3 ● #0 rule [foo] xs[i]" in user.screen and "late" not in user.screen
+        assert "running" in row("simp x") and "running" in row("omega") and "queued" in row("cases n")
+        assert "0.71" in row("simp x"), "it keeps the chance of the draw that picked it"
+        await user.press("n", "3", "G")
+        assert "▌" in row("late") and "–" in row("late") and "worker 3 idle" in user.screen
+
+
+async def test_workers_that_do_not_fit_are_counted(explore, record):
+    happened = [started(workers=64), story()[1], *(Running(0, 0, ("rfl",), w) for w in range(0, 64, 2))]
+    async with explore(record(happened), size=(80, 24)) as user:
+        assert "worker 1 ● #0 rfl" in user.screen and "63 more, 31 busy" in user.screen
+
+
+def test_a_worker_is_free_after_its_tactics_though_no_event_says_so():
+    attempt = Attempt(started(), story()[1:6])
+    assert attempt.queues(attempt.roots[0]) == [("cases n",)]
+    assert Attempt(started(), story()[1:9]).busy == {}
 
 
 async def test_text_stays_text_in_every_widget(explore, record):

@@ -1,15 +1,16 @@
 import os
 
 import pytest
+from msgspec.structs import replace
 
 from prover3d.core.errors import LoadError
 from prover3d.core.lean.types import Hole
+from prover3d.core.machine import default_workers
 from prover3d.core.search.events import NodeAdded, Ran, Started
 from prover3d.core.settings import Settings
 from prover3d.sessions.engine.autosave import Autosave
-from prover3d.sessions.engine.resume import settings_to_go_on
+from prover3d.sessions.engine.resume import opening_to_go_on
 from prover3d.sessions.records import RecordWriter, saved
-from prover3d.sessions.records.attempt import Attempt
 from prover3d.sessions.records.replay import Replay
 
 HOLE = Hole("T.lean", 2, 2, 2, 7, "«../odd name»", "tactic")
@@ -68,9 +69,10 @@ def test_a_folder_that_cannot_be_written_stops_only_the_saving(tmp_path):
     assert "not being saved" in complaint
 
 
-def test_a_record_gives_its_filter_but_names_nothing_to_run():
+def test_a_record_gives_its_filter_but_not_its_workers_nor_anything_to_run(lean_file):
     recorded = Settings(
-        filter="topk", k=3, lean="/other/lean", generator=("hf:other",), trust_remote_code=True
+        filter="topk", k=3, lean="/other/lean", generator=("hf:other",), trust_remote_code=True, workers=64
     )
-    attempt = Attempt(Started(0, HOLE, recorded, "4.33.0", ""))
-    assert settings_to_go_on(attempt, {"k": 5}) == Settings(filter="topk", k=5)
+    hole = replace(HOLE, file=str(lean_file("")))
+    opening = opening_to_go_on(Replay(save(Started(0, hole, recorded, "4.33.0", ""), ROOT)), {"k": 5})
+    assert opening.settings == Settings(filter="topk", k=5, workers=default_workers())

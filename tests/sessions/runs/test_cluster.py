@@ -124,6 +124,21 @@ def test_the_workers_of_a_node_share_one_copy_of_a_gpu_model(arguments, tmp_path
     assert len(bins) == 20 and all(one.predicted == pytest.approx(0.75 * one.count) for one in bins)
 
 
+def test_an_attempt_reserves_a_cpu_for_each_worker(cluster):
+    code = f"""
+import time, ray
+from prover3d.core.settings import Settings
+from prover3d.sessions.runs.cluster import RayPool
+pool = RayPool("{cluster.address}", Settings(workers=2), None, print)
+while not pool.idle() or ray.available_resources().get("CPU"):
+    pool.wait(0.1) or time.sleep(0.1)
+print(pool.idle())
+pool.close()
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
+    assert done.stdout.splitlines()[-1:] == ["[0]"], done.stderr
+
+
 def test_an_address_that_is_no_head_node_is_refused(cli, tmp_path):
     (tmp_path / "A.lean").write_text("example : True := sorry")
     done = cli("batch", tmp_path / "A.lean", "--out", tmp_path / "run", "--ray", "local")

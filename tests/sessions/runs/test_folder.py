@@ -85,6 +85,7 @@ def test_another_programs_manifest_is_never_replaced(tmp_path):
     ("change", "named"),
     [
         ({"settings": stored_settings(Settings(k=16))}, "k = 4, not 16"),
+        ({"settings": stored_settings(Settings(workers=2))}, "workers = 1, not 2"),
         ({"selection": Selection(("/A.lean",), sample=3)}, "sample"),
         ({"seeds": (0,)}, "seeds"),
         ({"versions": {"prover3d": "2"}}, "prover3d 1"),
@@ -96,6 +97,13 @@ def test_another_programs_manifest_is_never_replaced(tmp_path):
 def test_a_run_is_continued_only_as_it_began(change, named):
     assert named in MANIFEST.conflict(replace(MANIFEST, **change))
     assert MANIFEST.conflict(replace(MANIFEST, seeds=(0, 1, 2), created="now")) is None
+
+
+def test_a_run_from_before_workers_were_a_setting_goes_on_with_one(run):
+    stored = json.loads((run / disk.MANIFEST).read_text())
+    del stored["settings"]["workers"]
+    (run / disk.MANIFEST).write_text(json.dumps(stored))
+    assert disk.read_manifest(run) == MANIFEST
 
 
 def test_a_key_in_a_servers_address_is_not_stored():

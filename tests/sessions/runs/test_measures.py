@@ -36,5 +36,11 @@ def test_predictions_are_binned_beside_what_happened():
     assert measures.time_bins == (Bin(-6, 1, -3, -2), Bin(-2, 2, -2, -5))
 
 
+def test_candidates_that_come_later_without_predictions_are_in_no_bin():
+    first = Proposed(0.0, 0, (), Predicted([0.5], [0.1], [0], b""), 0.0, 0.0)
+    measures = measure([first, Proposed(0.0, 0, (), None, 0.0, 0.0), ran(0, "error", candidate=1)])
+    assert (measures.nodes, measures.error_bins) == (1, ())
+
+
 def test_an_attempt_that_ran_nothing_has_empty_measures():
     assert measure([]) == Measures()
