@@ -15,6 +15,12 @@ def notice(message: str) -> None:
         silence(sys.stderr)
 
 
+def wants_colour(stream: TextIO | None) -> bool:
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    return bool(os.environ.get("FORCE_COLOR") or (stream and stream.isatty()))
+
+
 def silence(stream: TextIO) -> None:
     """Throw away what is still to be written to a broken stream, or Python would try again as it exits."""
     with open(os.devnull, "wb") as nowhere:  # noqa: PTH123

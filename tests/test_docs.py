@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from prover3d.app.cli.main import cli
+from prover3d.app.cli.commands import command_line
 from prover3d.core.settings import Settings, resolve_settings
 
 ROOT = Path(__file__).parents[1]
@@ -68,7 +68,7 @@ def test_the_examples_run(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_options_scripts_and_links_exist(page):
-    known = typer.main.get_command(cli).commands
+    known = typer.main.get_command(command_line()).commands
     for words in (words for block in blocks(page, "sh") for words in commands(block)):
         if words[0] == "prover3d" and words[1] in known:
             options = {name for parameter in known[words[1]].params for name in parameter.opts}

@@ -1,32 +1,16 @@
-"""The `prover3d` command. Each command imports the engine only when it runs, so that `--help` is quick."""
+"""The start and the end of the `prover3d` command."""
 
-import os
 import signal
 import sys
 
-import typer
-
-from prover3d.app.cli.batch import batch
-from prover3d.app.cli.doctor import doctor
-from prover3d.app.cli.prove import prove
-from prover3d.app.cli.report import report
-from prover3d.app.cli.train import train
-from prover3d.app.cli.tui import tui
 from prover3d.app.console import notice, open_closed_streams, silence
 from prover3d.core.errors import Prover3DError
-
-cli = typer.Typer(
-    help="Find Lean 4 proofs, and watch and steer the search.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-)
-for command in (tui, prove, batch, report, train, doctor):
-    cli.command()(command)
+from prover3d.core.tuning import tune_interpreter
+from prover3d.sessions.engine.process import EngineProcess
 
 
 def main() -> None:
-    # Our matrices are tiny, and more threads would only take cores from Lean.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_interpreter()
     open_closed_streams()
     # Lean's signs must get through whatever the locale.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
@@ -35,7 +19,7 @@ def main() -> None:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         try:
-            cli()
+            _run(sys.argv[1:])
         finally:
             _flush()
     except BrokenPipeError:  # The reader has had enough, as `head` does. Typer ends the same way.
@@ -43,6 +27,16 @@ def main() -> None:
     except (Prover3DError, OSError) as error:
         notice(f"error: {error}")
         sys.exit(2)
+
+
+def _run(words: list[str]) -> None:
+    name = words[0] if words else ""
+    # The explorer's engine does its own imports while this process reads the options.
+    live = name == "tui" and sys.stdout.isatty() and any(".lean" in word for word in words)
+    engine = EngineProcess() if live else None
+    from prover3d.app.cli.commands import command_line
+
+    command_line(name)(obj=engine)
 
 
 def _flush() -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import sys
 from contextlib import ExitStack, redirect_stdout
 from dataclasses import dataclass
@@ -13,7 +15,7 @@ import typer
 
 from prover3d.app.cli.options import with_search_options
 from prover3d.app.cli.places import place
-from prover3d.app.console import notice
+from prover3d.app.console import notice, wants_colour
 from prover3d.app.text import count, visible
 from prover3d.core.errors import Prover3DError
 from prover3d.core.lean.types import Hole, PassedOver
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from prover3d.core.lean.document import LeanFile
     from prover3d.core.prover import Prover
     from prover3d.core.search.events import Result
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @with_search_options
@@ -41,6 +45,9 @@ def prove(
 
     wanted = _group(targets)
     settings = {path: resolve_settings(flags, path, all_cores=True) for path in wanted}
+    if not any(spec.startswith("py:") for each in settings.values() for spec in each.generator):
+        # This skips the slow collections at exit, which only a user's code may need, to close its files.
+        atexit.register(gc.freeze)
     # Whatever a generator prints must not land among the results.
     with redirect_stdout(sys.stderr), ExitStack() as stack:
         provers = {
@@ -134,20 +141,17 @@ def _prove_file(task: _Task, written: set[Path | None], write: bool, conditional
 
 
 def _show(file: LeanFile, hole: Hole, result: Result, json: bool) -> None:
-    from rich.console import Console
-
     from prover3d.core.edit.writing import diff
 
     if json:
         print(msgspec.json.encode(result).decode(), file=sys.__stdout__, flush=True)
         return
-    console = Console(file=sys.__stdout__, markup=False, emoji=False, highlight=False, soft_wrap=True)
     head = f"{hole.file}:{hole.line}:{hole.column}: {hole.theorem or 'example'}: {result.status}"
     head += f" ({result.seconds:.2f} s, {count(result.tactics_run, 'tactic')})" + (
         f": {result.reason}" if result.reason else ""
     )
-    console.print(visible(head), style="bold")
+    lines = [typer.style(visible(head), bold=True)]
     if result.proof:
-        for line in visible(diff(file, {hole: result.proof})).split("\n"):
-            console.print(line, style={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
-    console.print()
+        changes = visible(diff(file, {hole: result.proof})).split("\n")
+        lines += [typer.style(line, fg=_COLOURS.get(line[:1])) for line in changes]
+    typer.echo("\n".join([*lines, ""]), file=sys.__stdout__, color=wants_colour(sys.__stdout__))

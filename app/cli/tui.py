@@ -15,6 +15,8 @@ from prover3d.app.console import notice
 from prover3d.app.text import visible
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.settings import resolve_settings
+from prover3d.sessions.engine.client import Engine
+from prover3d.sessions.engine.protocol import Open
 
 if TYPE_CHECKING:
     from prover3d.app.tui.app import Target
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 @with_search_options
 def tui(
+    context: typer.Context,
     target: Annotated[
         str | None,
         typer.Argument(
@@ -50,10 +53,12 @@ def tui(
         # Textual cannot wind down without its terminal. The engine closes the record when we are gone.
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
     os.environ.setdefault("TEXTUAL_FPS", "120")  # The answer to a key waits for the next frame.
-    gc.disable()  # Until the first frame is out.
+    gc.disable()  # Until the explorer has warmed up.
+    # Lean starts while Textual is imported. `main` may have started the process already.
+    engine = Engine(opened, context.obj) if isinstance(opened, Open) else None
     from prover3d.app.tui.app import Explorer
 
-    app = Explorer(opened, flags)
+    app = Explorer(opened, flags, engine)
     app.run()
     if app.live and app.live.worked_on and app.live.worked_on.exists():
         notice(f"To replay this attempt or go on: prover3d tui {shlex.quote(str(app.live.worked_on))}")
@@ -63,7 +68,6 @@ def tui(
 
 
 def _resolve(target: str, flags: dict[str, Any]) -> "Target":
-    from prover3d.sessions.engine.protocol import Open
     from prover3d.sessions.records.replay import Replay
 
     path, line = place(target)

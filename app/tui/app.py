@@ -22,10 +22,13 @@ from prover3d.app.tui.replay import ReplayScreen
 from prover3d.app.tui.screen import AttemptScreen
 from prover3d.app.tui.themed import ThemedApp
 from prover3d.core.errors import LoadError, Prover3DError
+from prover3d.sessions.engine.client import Engine
 from prover3d.sessions.engine.protocol import Open
 from prover3d.sessions.engine.resume import opening_to_go_on
 from prover3d.sessions.records.replay import Replay
 from prover3d.themes.palettes import THEMES
+
+_WARM_UP_SECONDS = 1.0
 
 Target = Open | Replay | Path | None
 """A Lean file, a record, the folder of a run, or None for the saved attempts."""
@@ -39,21 +42,25 @@ class Explorer(ThemedApp):
         Binding("ctrl+c", "quit", show=False),
     ]
 
-    def __init__(self, target: Target, flags: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, target: Target, flags: Mapping[str, Any] | None = None, engine: Engine | None = None
+    ) -> None:
+        """`engine` is one that is already at work on `target`."""
         super().__init__()
         self.target, self.flags = target, flags or {}
+        self._engine = engine
         self.live: LiveScreen | None = None
 
     def on_mount(self) -> None:
         match self.target:
             case Open():
-                self.live = LiveScreen(self.target)
+                self.live = LiveScreen(self.target, self._engine)
                 self.push_screen(self.live)
             case Replay():
                 self.push_screen(ReplayScreen(self.target))
             case _:
                 self.browse(self.target)
-        self.set_timer(0.3, _warm_up)
+        self.set_timer(_WARM_UP_SECONDS, _warm_up)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         groups = screen.HELP_GROUPS if isinstance(screen, AttemptScreen) else {}
@@ -104,10 +111,10 @@ class Explorer(ThemedApp):
 
 
 def _warm_up() -> None:
-    """Behind the first frame, do what would otherwise delay a key."""
+    """Once Lean has had the cores to start, do what would otherwise delay a key."""
 
     def load() -> None:
-        importlib.import_module("prover3d.app.tui.geometry")
+        importlib.import_module("prover3d.app.tui.projection")
         gc.freeze()  # A full collection would walk every object of every imported module.
         gc.enable()
 

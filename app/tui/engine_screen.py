@@ -23,10 +23,11 @@ _SEARCH_FRAME_SECONDS = 0.2
 
 
 class EngineScreen(AttemptScreen):
-    def __init__(self, opening: Open) -> None:
+    def __init__(self, opening: Open, engine: Engine | None = None) -> None:
+        """`engine` is one that is already at work on `opening`."""
         super().__init__(opening.settings)
         self.opening = opening
-        self.engine: Engine | None = None
+        self.engine = engine or Engine(opening)
         self.loaded = protocol.Loaded((), ())
         self.record: Path | None = None
         self.worked_on: Path | None = None
@@ -47,35 +48,35 @@ class EngineScreen(AttemptScreen):
 
     def on_mount(self) -> None:
         self.panes.goal.tell([("Starting Lean…", "muted")])
-        self.call_after_refresh(self._start, self.opening)
         self.set_interval(_POLL_SECONDS, self._poll)
 
     def on_unmount(self) -> None:
-        if self.engine:
-            self.engine.close()
+        self.engine.close()
 
     @property
     def idle(self) -> bool:
         """Whether the engine has nothing to do, and the screen shows all that it did."""
         engine = self.engine
-        return bool(engine and engine.activity.state == "idle" and not (engine.pending or self._stale))
+        return engine.activity.state == "idle" and not (engine.pending or self._stale)
 
-    def _start(self, opening: Open) -> None:
-        self.on_unmount()
-        self.engine = Engine()
-        self._move(opening)
+    def _restart(self, opening: Open) -> None:
+        self.engine.close()
+        self.engine = Engine(opening)
+        self._await_goals()
 
-    def _move(self, command: Open | protocol.Choose | protocol.Reload | protocol.Write) -> None:
+    def _move(self, command: protocol.Choose | protocol.Reload | protocol.Write) -> None:
         """Send a command after which the goals may have other ids."""
-        assert self.engine
-        self.ready = self.searching = False
+        self._await_goals()
         self.writing = isinstance(command, protocol.Write)
-        self._typed.clear()
-        self._loading_since = time.monotonic()
         self.engine.send(command)
 
+    def _await_goals(self) -> None:
+        self.ready = self.searching = self.writing = False
+        self._typed.clear()
+        self._loading_since = time.monotonic()
+
     def _send(self, command: protocol.Command) -> None:
-        if self.engine and self.ready:
+        if self.ready:
             self.engine.send(command)
             self._stale = True
         else:
@@ -87,8 +88,6 @@ class EngineScreen(AttemptScreen):
         return selection.goal.id if selection else 0
 
     def _poll(self) -> None:
-        if self.engine is None:
-            return
         for report in self.engine.poll():
             self._take(report)
         activity, now = self.engine.activity, time.monotonic()
@@ -234,7 +233,7 @@ class EngineScreen(AttemptScreen):
         self.status.show(attempt)
 
     def _state(self) -> Line:
-        activity = self.engine.activity if self.engine else protocol.Activity("loading", 0)
+        activity = self.engine.activity
         if activity.state == "loading":
             waited = time.monotonic() - self._loading_since
             return [(f"{activity.stage[:40]} {waited:.1f}s ", "muted"), badge("LOADING", "warn")]

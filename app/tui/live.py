@@ -61,8 +61,7 @@ class LiveScreen(EngineScreen):
     def action_cancel(self) -> None:
         self.searching = self.search_when_ready = False
         self._typed.clear()
-        if self.engine:
-            self.engine.send(protocol.Cancel())
+        self.engine.send(protocol.Cancel())
 
     def action_more_time(self) -> None:
         self._send(protocol.Extend())
@@ -135,10 +134,10 @@ class LiveScreen(EngineScreen):
         self.action_reload()
 
     def action_reload(self) -> None:
-        if self.engine and self.engine.alive:
+        if self.engine.alive:
             return self._move(protocol.Reload())
         record = str(self.record) if self.record and self.record.exists() else self.opening.record
-        self._start(replace(self.opening, settings=self.settings_bar.settings, record=record))
+        self._restart(replace(self.opening, settings=self.settings_bar.settings, record=record))
 
     def action_keep(self) -> None:
         if self.record and self.record.exists():

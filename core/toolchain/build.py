@@ -8,8 +8,6 @@ from graphlib import TopologicalSorter
 from importlib.resources import files
 from pathlib import Path
 
-from filelock import FileLock
-
 from prover3d.core.errors import Prover3DError
 from prover3d.core.paths import cache_dir, discard, writing_to_cache
 from prover3d.core.toolchain.find import Toolchain
@@ -26,6 +24,8 @@ def worker_library(toolchain: Toolchain, notify: Callable[[str], None]) -> Path:
     library = cache_dir() / "workers" / f"{toolchain.version}-{digest.hexdigest()[:16]}"
     if _is_whole(library):
         return library
+    from filelock import FileLock  # It is slow to import, and seldom needed.
+
     with writing_to_cache(library.parent), FileLock(f"{library}.lock"):
         if not _is_whole(library):
             why = "again, as its copy in the cache is damaged" if library.exists() else "(only this once)"

@@ -1,15 +1,20 @@
 """Which Lean checks a file, and with what module name and options."""
 
 import functools
+import hashlib
 import os
 import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import msgspec
+
 from prover3d.core.errors import LoadError, Prover3DError
+from prover3d.core.paths import cache_dir
 from prover3d.core.toolchain.header import NAME_PART, read_header
 from prover3d.core.toolchain.install import VERSION, Notify, install_lean, installed_lean
 from prover3d.core.toolchain.lake import Lake, ModuleSetup, find_project, nearest_lakefile
@@ -173,7 +178,11 @@ def _from_elan(elan: str, pin: str, notify: Notify, install: bool) -> Path:
 
 def _is_real(lean: Path) -> bool:
     """Whether this is Lean itself, and not a proxy or a wrapper."""
-    return lean.is_file() and (lean.resolve().parent.parent / "lib" / "lean" / "Init.olean").is_file()
+    return lean.is_file() and _first_library(lean).is_file()
+
+
+def _first_library(lean: Path) -> Path:
+    return lean.resolve().parent.parent / "lib" / "lean" / "Init.olean"
 
 
 def _describe(lean: Path, root: Path | None) -> Toolchain:
@@ -189,7 +198,20 @@ def _describe(lean: Path, root: Path | None) -> Toolchain:
 
 @functools.cache
 def _identify(lean: Path) -> tuple[str, str]:
-    """The version and the commit."""
+    """The version and the commit. Asking takes 50 ms, so the cache keeps the answer for these very files."""
+    stats = [file.stat() for file in (lean, _first_library(lean))]
+    stamp = repr([lean, *((each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in stats)])
+    note = cache_dir() / "versions" / hashlib.sha256(stamp.encode()).hexdigest()[:32]
+    with suppress(OSError, ValueError):
+        return msgspec.json.decode(note.read_bytes(), type=tuple[str, str])
+    answer = _ask_identity(lean)
+    with suppress(OSError):
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_bytes(msgspec.json.encode(answer))
+    return answer
+
+
+def _ask_identity(lean: Path) -> tuple[str, str]:
     said = _ask([str(lean), "--version"])
     if (version := re.search(r"version ([^\s,)]+)", said)) is None:
         raise Prover3DError(f"{lean} is not Lean 4. Name a Lean's bin/lean with --lean.")

@@ -1,37 +1,30 @@
 """The explorer's end of the engine's process. No call here waits for the engine, except `close`."""
 
 import subprocess
-import sys
-import tempfile
 import threading
 from collections import deque
 from contextlib import suppress
 
 import msgspec
 
-from prover3d.sessions.engine.protocol import Activity, Command, NoAttempt, Report
+from prover3d.sessions.engine.process import EngineProcess
+from prover3d.sessions.engine.protocol import Activity, Command, DrawCandidates, NoAttempt, Open, Report
 
 
 class Engine:
-    """The engine ends when its input closes, so it cannot outlive this process."""
-
-    def __init__(self) -> None:
-        self._output = tempfile.TemporaryFile()  # noqa: SIM115
-        # -P: a `core` or `numpy.py` in the user's folder must not be imported.
-        # A session of its own keeps the terminal, and Ctrl-C in an editor, away from it.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "prover3d.sessions.engine.server"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._output,
-            start_new_session=True,
-        )
+    def __init__(self, opening: Open, process: EngineProcess | None = None) -> None:
+        """`process` is one that was started ahead."""
+        process = process or EngineProcess()
+        self._process, self._output = process.child, process.output
         self.activity = Activity("loading", 0, "Starting")
         self.alive = True
         self._sent = 0
         self._decoder = msgspec.json.Decoder(Report)
         self._lines: deque[bytes | None] = deque()
         threading.Thread(target=self._read, name="engine reports", daemon=True).start()
+        self.send(opening)
+        if opening.record is None:
+            self.send(DrawCandidates(0))  # The explorer would ask for it, but only after its first frame.
 
     @property
     def pid(self) -> int:

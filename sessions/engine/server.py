@@ -13,14 +13,16 @@ from typing import NoReturn
 import msgspec
 
 from prover3d.core.gpu import gpu_status, no_gpu_reason
+from prover3d.core.tuning import tune_interpreter
 from prover3d.sessions.engine.protocol import Cancel, Command, Report, Usage
-from prover3d.sessions.engine.service import Service
 
 _USAGE_SECONDS = 1.0
 
 
 class Server:
     def __init__(self) -> None:
+        from prover3d.sessions.engine.service import Service  # After the interpreter is tuned.
+
         # Whatever a library prints must not land among the reports.
         self._reports = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
@@ -73,4 +75,5 @@ class Server:
 
 
 if __name__ == "__main__":
+    tune_interpreter()
     Server().serve()

@@ -9,7 +9,9 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
+from prover3d.core.machine import usable_cores
 from prover3d.core.settings import Settings
+from prover3d.core.tuning import tune_interpreter
 from prover3d.sessions.runs.jobs import Job, Lost, Notice, Reply
 
 _GRACE = 3.0
@@ -80,12 +82,13 @@ def _reap(process: BaseProcess, timeout: float) -> None:
 
 
 def _serve(pipe: Connection, settings: Settings, workers: int) -> None:
+    tune_interpreter()
     # Ctrl-C is for the coordinator, which then ends its workers with SIGTERM.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     if workers > 1:
-        os.environ.setdefault("OMP_NUM_THREADS", str(max((os.cpu_count() or 1) // workers, 1)))
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(usable_cores() // workers, 1)))
     lock = threading.Lock()
 
     def send(reply: Reply) -> None:

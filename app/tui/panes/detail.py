@@ -1,6 +1,8 @@
 """Why: where a candidate came from, what was expected of it, and what Lean said."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
+from operator import itemgetter, mul
 
 from prover3d.app.tui import labels
 from prover3d.app.tui.lines import Line, tactic
@@ -31,6 +33,11 @@ class DetailPane(Page):
             step = goal.results.get(index) if index is not None else None
         self.set_lines(_explain(goal, index, step))
         self.set_note(f"at #{goal.id}" if self.lines else "")
+
+
+def _cosine(first: Sequence[int], second: Sequence[int]) -> float:
+    """Without numpy, which the first goal would wait for."""
+    return float(sum(map(mul, first, second))) / max(math.hypot(*first) * math.hypot(*second), 1e-9)
 
 
 def _field(name: str, *spans: tuple[str, str]) -> Line:
@@ -73,9 +80,12 @@ def _expectation(goal: GoalView, index: int) -> Iterator[Line]:
         "predicted", (f"{predicted.error[index]:.0%} error, {time}, {promise:.0%} to lead to a proof", "")
     )
     if picked := sorted({*goal.picked, *goal.picked_before} - {index}):
-        from prover3d.app.tui.geometry import nearest
-
-        twin, cosine = nearest(predicted.embeddings, len(goal.candidates), index, picked)
+        rows = memoryview(predicted.embeddings).cast("b")
+        size = len(rows) // len(goal.candidates)
+        own, *others = (rows[at * size : (at + 1) * size] for at in (index, *picked))
+        cosine, twin = max(
+            ((_cosine(own, row), at) for at, row in zip(picked, others, strict=True)), key=itemgetter(0)
+        )
         yield _field(
             "most like", *tactic(goal.candidates[twin].tactic), (f"  picked, cosine {cosine:.2f}", "muted")
         )

@@ -25,7 +25,7 @@ class MapPane(Pane):
             why = "this filter uses no model" if goal.candidates else "there are no candidates"
             self.set_note("")
             return self.set_lines([[(f" No embeddings: {why}.", "muted")]])
-        from prover3d.app.tui.geometry import plane
+        from prover3d.app.tui.projection import plane
 
         points, share = plane(predicted.embeddings, len(goal.candidates))
         self.set_lines(_plot(goal, points, selection.candidate, self.room, self.size.height))

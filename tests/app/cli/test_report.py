@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 import pytest
 from typer.testing import CliRunner
 
-from prover3d.app.cli.main import cli
+from prover3d.app.cli.commands import command_line
 from prover3d.core.errors import Prover3DError
 from prover3d.core.settings import Settings
 from prover3d.sessions.runs import folder as disk
@@ -58,7 +58,7 @@ def make_run(folder, *attempts, prefix="t", checkout="/a", **settings):
 
 
 def report(*arguments):
-    done = CliRunner().invoke(cli, ["report", *map(str, arguments)], catch_exceptions=False)
+    done = CliRunner().invoke(command_line(), ["report", *map(str, arguments)], catch_exceptions=False)
     assert done.exit_code == 0
     return json.loads(done.stdout) if "--json" in arguments else done.stdout
 

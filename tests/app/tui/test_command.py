@@ -34,7 +34,7 @@ def test_what_cannot_be_opened_gets_one_message(tmp_path, target, message):
 
 
 def test_the_first_frame_waits_for_no_heavy_import():
-    code = "import sys, prover3d.app.cli.main, prover3d.app.tui.app; print(*sys.modules)"
+    code = "import sys, prover3d.app.cli.tui, prover3d.app.tui.app; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "torch", "scipy", "pynvml", "prover3d.core.prover"} & set(loaded.split())
 
