@@ -30,5 +30,5 @@ class ThemedApp(App[None]):
     def _remember_theme(self) -> None:
         preferences.save(preferences.Preferences(theme=self.theme))
         for screen in self.screen_stack:
-            for widget in screen.query("Pane, Bar"):
+            for widget in screen.query("Pane"):
                 widget.refresh()

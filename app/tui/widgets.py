@@ -1,10 +1,11 @@
-"""The kinds of widget that the explorer is built from. They draw only the rows that are in view."""
+"""The kinds of widget that the explorer is built from. Text reaches them as lines, never as markup."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, cast
 
 from rich.segment import Segment
 from rich.style import Style
+from rich.text import Text
 from textual import events
 from textual.binding import BindingType
 from textual.content import Content
@@ -13,16 +14,40 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
+from textual.widgets import Static
 
 from prover3d.app.tui import keys
 from prover3d.app.tui.lines import Line, fit, flat, styled, wrap
 from prover3d.app.tui.themed import ThemedApp
 
 
-class Painted(Widget):
-    """A widget made of lines. This is the one door through which text reaches the screen."""
+class Bar(Static):
+    """A row or two with no border."""
 
     ALLOW_SELECT = False
+    lines: Sequence[Line] = ()
+
+    def set_lines(self, *lines: Line) -> None:
+        if lines != self.lines:
+            self.lines = lines
+            self._draw()
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self._draw())
+
+    def _draw(self) -> None:
+        roles = cast(ThemedApp, self.app).roles
+        rows = (Text.assemble(*((flat(text), roles[role]) for text, role in line)) for line in self.lines)
+        self.update(Text("\n").join(rows), layout=False)
+
+
+class Pane(ScrollView, can_focus=True, inherit_bindings=False):
+    """A bordered list of rows, which draws only those in view. `benchmarks/widgets.py` shows why."""
+
+    ALLOW_SELECT = False
+    TITLE: ClassVar[str] = ""
+    BINDINGS: ClassVar[list[BindingType]] = [*keys.MOVING]
+    _note = ""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -54,28 +79,6 @@ class Painted(Widget):
         segments = [Segment(flat(text), ground + roles[role]) for text, role in line if text]
         return Strip(segments).adjust_cell_length(self._width, ground)
 
-
-class Bar(Painted):
-    """A row or two with no border."""
-
-    lines: Sequence[Line] = ()
-
-    def set_lines(self, *lines: Line) -> None:
-        if lines != self.lines:
-            self.lines = lines
-            self.refresh()
-
-    def line(self, y: int, room: int) -> Line:
-        return self.lines[y] if y < len(self.lines) else []
-
-
-class Pane(ScrollView, Painted, can_focus=True, inherit_bindings=False):
-    """A bordered list of rows."""
-
-    TITLE: ClassVar[str] = ""
-    BINDINGS: ClassVar[list[BindingType]] = [*keys.MOVING]
-    _note = ""
-
     def set_note(self, note: str) -> None:
         if note != self._note:
             self._note = note
@@ -99,7 +102,7 @@ class Pane(ScrollView, Painted, can_focus=True, inherit_bindings=False):
 
 
 class Page(Pane):
-    """Wrapped text."""
+    """Text that wraps with a hanging indent, which Textual's own widgets lack."""
 
     HANG = 4
     STICKS_TO_END: ClassVar[bool] = False
