@@ -35,8 +35,8 @@ def contents(root):
     return {file: file.read_bytes() for file in root.rglob("*") if file.is_file()}
 
 
-def setup_of(file, text=None):
-    return file_setup(find_toolchain(file), file, file.read_text() if text is None else text)
+def setup_of(file, text=None, answers=None):
+    return file_setup(find_toolchain(file), file, file.read_text() if text is None else text, answers)
 
 
 def script(path, body):
@@ -92,7 +92,10 @@ def test_files_get_their_librarys_options_and_alike_ones_share_a_question(built,
     asked, ask = [], Lake.setup
     monkeypatch.setattr(Lake, "setup", lambda *arguments: asked.append(1) or ask(*arguments))
     write(built, dict.fromkeys(["Demo/Un deux.lean", "Demo/Special.lean"], "import Demo.Base"))
-    assert [setup_of(built / f"Demo/{name}.lean") for name in ("Use", "Un deux", "Special")] == [
+    answers = {}
+    assert [
+        setup_of(built / f"Demo/{name}.lean", answers=answers) for name in ("Use", "Un deux", "Special")
+    ] == [
         FileSetup(f"Demo.{name}", "demo", {"autoImplicit": False, "maxRecDepth": depth})
         for name, depth in [("Use", 700), ("«Un deux»", 700), ("Special", 900)]
     ]
