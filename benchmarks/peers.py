@@ -47,7 +47,7 @@ def main() -> None:
                 file = prover.open(problem.file)
             seconds = {}
             with file.enter(problem.hole or file.holes()[-1]) as runner:
-                if indexed != (indexed := runner.header()):
+                if indexed != (indexed := runner.environment.header()):
                     list(runner.run(runner.roots[0], ["exact?"], lambda: _INDEX_SECONDS, trusted=True))
                 for peer in PEERS:
                     (outcome,) = runner.run(runner.roots[0], [peer], lambda: limit, trusted=True)

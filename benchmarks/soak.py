@@ -57,7 +57,7 @@ def main() -> None:
                     wrong += [each.status for each in outcomes] != [OUTCOMES[form] for form in forms]
                     if done in doomed:
                         kill.join()
-                        runner.shape(split.states[0])
+                        runner.environment.shape(split.states[0])
                     # Lean's memory starts afresh at each kill, so each tenth is judged by its peak.
                     memory = psutil.Process().memory_info().rss + runner.memory()
                     if done < options.tactics // 10 or done >= options.tactics * 9 // 10:

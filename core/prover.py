@@ -13,7 +13,6 @@ from prover3d.core.generate.factory import make_critic, make_generator
 from prover3d.core.generate.pool import GeneratorPool
 from prover3d.core.generate.types import Generator
 from prover3d.core.lean.document import Lean, LeanFile
-from prover3d.core.lean.runner import LeanRunner
 from prover3d.core.lean.types import Document, Hole
 from prover3d.core.lean.worker import WorkerDied
 from prover3d.core.search.events import Event, Result, Started
@@ -86,8 +85,7 @@ class Prover:
         settings = checked(settings) if settings else self.settings
         emit = on_event or (lambda _: None)
         with document.enter(hole) as runner:
-            if isinstance(runner, LeanRunner):
-                runner.configure(whole=settings.paper, repeatable=settings.max_tactics is not None)
+            runner.configure(whole=settings.paper, repeatable=settings.max_tactics is not None)
             self._parts.generators.prepare(runner)
             if self._parts.filter(settings).needs_model:
                 self._parts.model()

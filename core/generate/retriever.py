@@ -12,6 +12,7 @@ from safetensors.torch import load_file, save_file
 from torch.nn.functional import normalize
 
 from prover3d.core.devices import Batches, choose_device, inference_dtype, moved
+from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.prompts import byte_length
 from prover3d.core.hub import Checkpoint, context_length
 from prover3d.core.lean.types import TacticRunner
@@ -76,7 +77,11 @@ class Retriever:
         return normalize((states.float() * inputs.attention_mask[..., None]).sum(dim=1)).half()
 
     def prepare(self, runner: TacticRunner) -> None:
-        self._scope = [f"theorem <a>{name}</a> : {statement}" for name, statement in runner.statements()]
+        if runner.environment is None:
+            raise Prover3DError("LeanDojo does not list the lemmas in scope. Use a model with no retriever.")
+        self._scope = [
+            f"theorem <a>{name}</a> : {statement}" for name, statement in runner.environment.statements()
+        ]
         keys = list(map(_key, self._scope))
         unseen = {text for text, key in zip(self._scope, keys, strict=True) if key not in self._row}
         missing = sorted(unseen, key=lambda text: (byte_length(text), text))  # Like lengths pad least.

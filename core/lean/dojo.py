@@ -18,7 +18,7 @@ import psutil
 
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.extras import needs_extra
-from prover3d.core.lean.types import Hole, Outcome, Restart, State, Verdict
+from prover3d.core.lean.types import Batch, Hole, Outcome, Restart, State, Verdict
 
 _OLDEST, _NEWEST = (4, 3), (4, 20)
 _START_SECONDS = 600
@@ -83,7 +83,8 @@ class DojoDocument:
 class DojoRunner:
     def __init__(self, library: Any, theorem: Any, hole: Hole) -> None:
         self.hole = hole
-        self.untaken = ()
+        self.untaken, self.environment, self.workers = (), None, 1
+        self._batches: dict[Batch, Iterator[Outcome]] = {}
         self.restarts: list[Restart] = []
         self._library, self._theorem = library, theorem
         self._dojo: Any = None
@@ -93,8 +94,21 @@ class DojoRunner:
         """The state and tactic that first gave each state, by which it is made again after a restart."""
         self.roots = (self._start(),)
 
-    def statements(self) -> list[tuple[str, str]]:
-        raise Prover3DError("LeanDojo does not list the lemmas in scope. Use a model with no retriever.")
+    def configure(self, *, whole: bool, repeatable: bool) -> None:
+        """LeanDojo offers neither choice."""
+
+    def start(self, batch: Batch) -> None:
+        self._batches[batch] = self.run(batch.state, batch.tactics, batch.limit, trusted=batch.trusted)
+
+    def wait(self, timeout: float = math.inf) -> tuple[Batch, Outcome | None]:
+        """LeanDojo's calls block, so the tactic runs now."""
+        batch, outcomes = next(iter(self._batches.items()))
+        if (outcome := next(outcomes, None)) is None:
+            self.drop(batch)
+        return batch, outcome
+
+    def drop(self, batch: Batch) -> None:
+        self._batches.pop(batch, None)
 
     def run(
         self,

@@ -1,15 +1,18 @@
-"""Everything that the worker says. Positions are byte offsets into the text that it was given.
+"""Every request to the worker, and every reply. Positions are byte offsets into the text that it was given.
 
-A request is one JSON line with a `request` field. The answer is any number of `part` lines, then one
-`done` or `error` line. `lean_source/Prover3D/Serve.lean` is the other side.
+A request is one JSON line, whose `request` field names its class. The answer is any number of `part` lines,
+then one `done` or `error` line. `lean_source/Prover3D/Protocol.lean` is the other side, with the same names.
 
 A *path* spells a term in prefix order, as `name/arity` symbols that each end in a tab. A hypothesis is
 `#index/arity`, and `*/0` is a bound variable or something left out.
 """
 
-from typing import Literal
+import functools
+from typing import Any, Generic, Literal, TypeVar, get_args
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, json
+
+T = TypeVar("T")
 
 
 class Line(Struct):
@@ -78,6 +81,12 @@ class Declared(Row, frozen=True):
     fingerprints: tuple[Fingerprint, ...]
 
 
+class Module(Row, frozen=True):
+    name: str
+    size: int
+    """How many constants it has."""
+
+
 class View(Row, frozen=True):
     handle: int
     digest: str
@@ -123,7 +132,9 @@ class Audit(Row, frozen=True):
     rests_on: tuple[str, ...]
     allowed: tuple[str, ...]
     recursive: bool
+    """Whether the term uses the declaration that it is part of."""
     incomplete: bool
+    """Whether the term still has metavariables that the goal did not bring."""
 
 
 class CheckRow(Row, frozen=True):
@@ -194,3 +205,176 @@ class Constant(Row, frozen=True):
     constructors: tuple[tuple[str, tuple[tuple[str, Literal["data", "proof", "recursive"]], ...]], ...]
     written: str
     """For a definition, the shortest name that means it alone at the hole."""
+
+
+class Request(Struct, Generic[T], frozen=True, tag=True, tag_field="request"):
+    """`T` is the type of its reply."""
+
+    def read_reply(self, data: Raw) -> T:
+        reply: T = _decoder(type(self)).decode(data)
+        return reply
+
+
+@functools.cache
+def _decoder(kind: Any) -> json.Decoder[Any]:
+    return json.Decoder(get_args(kind.__orig_bases__[0])[0])
+
+
+# The open file
+
+
+class OpenFile(Request[bool], frozen=True):
+    """False if its header is not the one that this worker has imported."""
+
+    text: str
+    path: str
+    module: str
+    package: str | None
+    options: dict[str, Any]
+    dynlibs: tuple[str, ...]
+    plugins: tuple[str, ...]
+
+
+class FindHoles(Request[list[HoleRow]], frozen=True):
+    """Those of the commands that touch this range."""
+
+    start: int
+    stop: int
+
+
+class FindUnfinished(Request[list[Unfinished]], frozen=True):
+    """Among the first `count` commands."""
+
+    count: int
+
+
+class TryReplacing(Request[Declared], frozen=True):
+    """What the command around this range would declare, with `text` in its place."""
+
+    start: int
+    stop: int
+    text: str
+    allowed: tuple[str, ...]
+
+
+class ListCommands(Request[list[Command]], frozen=True):
+    pass
+
+
+class ListTheorems(Request[list[TheoremRow]], frozen=True):
+    """Those proved with `by`."""
+
+
+class ListDiagnostics(Request[list[list[Diagnostic]]], frozen=True):
+    """Those of each command in the whole file."""
+
+
+class ListModules(Request[list[Module]], frozen=True):
+    """Every imported one, each after its own imports."""
+
+
+class FindHeaderEnd(Request[int], frozen=True):
+    pass
+
+
+# Running tactics
+
+
+class EnterHole(Request[Entered], frozen=True):
+    start: int
+    stop: int
+    hidden: bool
+    """Whether the range holds a proof, which is to be taken for a `sorry`."""
+    allowed: tuple[str, ...]
+
+
+class RunTactics(Request[None], frozen=True):
+    """Each tactic is answered by a `part` with a `RunRow`. It ends after one that closes the state."""
+
+    state: int
+    tactics: tuple[str, ...]
+    job: int
+    """The number by which the first tactic can be cancelled. The others count on from it."""
+    heartbeats: int
+    trusted: bool
+    whole: bool
+    """Whether a tactic's goals stay one state."""
+
+
+class CheckScript(Request[CheckRow], frozen=True):
+    start: int
+    stop: int
+    text: str
+    job: int
+
+
+# Questions about the environment at a hole
+
+
+class Question(Request[T], frozen=True):
+    """A request that changes nothing, so that a generator may make it."""
+
+
+class DescribeGoal(Request[Shape], frozen=True):
+    state: int
+
+
+class DescribeConstants(Question[list[Constant]], frozen=True):
+    names: list[str]
+
+
+class ListSteps(Question[list[list[StepRow]]], frozen=True):
+    """The steps of the proofs in each of these commands, by their numbers."""
+
+    start: int
+    stop: int
+
+
+class ListCommandEnds(Question[list[int]], frozen=True):
+    """Of the commands that have been elaborated."""
+
+
+class TryParsing(Question[list[bool]], frozen=True):
+    texts: list[str]
+
+
+class FindLocalNames(Question[list[tuple[str, ...] | None]], frozen=True):
+    """For each tactic, its identifiers that name no constant; or None if it does not parse."""
+
+    texts: list[str]
+
+
+class HaveFields(Question[list[bool]], frozen=True):
+    """For each type and name, whether `x.name` could mean something."""
+
+    pairs: list[tuple[str, str]]
+
+
+class GrindTakes(Question[list[bool]], frozen=True):
+    """For each name, whether `grind` accepts it as a parameter."""
+
+    names: list[str]
+
+
+class FindModules(Question[list[str]], frozen=True):
+    """The module of each of these constants."""
+
+    names: list[str]
+
+
+class ListLocalKeys(Question[list[int]], frozen=True):
+    """A hash of the name and type of each constant that the file declares before the hole."""
+
+
+class ListLemmas(Question[list[tuple[int, Lemma]]], frozen=True):
+    """Those of the module with this number, or else the file's own with these keys. Each has its key."""
+
+    module: int | None = None
+    keys: tuple[int, ...] = ()
+
+
+class ListStatements(Question[list[tuple[str, str]]], frozen=True):
+    """The same lemmas as for `ListLemmas`, each as its name and its printed statement."""
+
+    module: int | None = None
+    keys: tuple[int, ...] = ()

@@ -3,10 +3,18 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypeVar
 
 from msgspec import Struct
+
+from prover3d.core.lean.protocol import Question, Shape
+
+T = TypeVar("T")
+
+GRACE = 1.0
+"""Seconds between asking Lean to stop a job and killing it."""
 
 HoleKind = Literal["tactic", "term", "hidden", "data"]
 
@@ -96,8 +104,69 @@ class Restart(Struct, frozen=True):
     seconds: float
 
 
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Tactics to try in order on one state, each for at most `limit()` seconds, until one `closes` it."""
+
+    state: State
+    tactics: Sequence[str]
+    limit: Callable[[], float]
+    trusted: bool = False
+    """A person's tactics are: they may run code."""
+    time_slice: float = math.inf
+    """Seconds after which a tactic is stopped, if that costs no restart."""
+
+
+class Environment(Protocol):
+    """What a generator may ask about the place of a hole."""
+
+    @property
+    def namespace(self) -> str: ...
+
+    @property
+    def text(self) -> str:
+        """Of the file that the hole is in, with line ends as Lean sees them."""
+
+    @property
+    def source_folders(self) -> tuple[str, ...]:
+        """Where the source of the imports may be."""
+
+    @property
+    def commands_before(self) -> int:
+        """How many of the file's commands come before the hole's own."""
+
+    @property
+    def process(self) -> object:
+        """It stays the same object for as long as the same Lean, with the same imports, answers."""
+
+    def ask(self, question: Question[T]) -> T: ...
+
+    def shape(self, state: State) -> Shape:
+        """The structure of the state's first goal; none if Lean cannot get back to the state."""
+
+    def settled(self, state: State) -> str | None:
+        """For a root with metavariables, its goal once later lines have assigned them."""
+
+    def statements(self) -> Sequence[tuple[str, str]]:
+        """The name and printed statement of each lemma in scope, the imported ones first."""
+
+    def module_keys(self) -> list[str]:
+        """One for each imported module, in Lean's order. It changes when the module is built again."""
+
+    def imports_alone(self) -> Callable[[], AbstractContextManager["Environment"]]:
+        """A way to start a second Lean with the same imports. Another thread may call it."""
+
+
 class TacticRunner(Protocol):
     """Lean, standing at one hole."""
+
+    @property
+    def environment(self) -> Environment | None:
+        """None for a backend that gives only printed goals."""
+
+    @property
+    def workers(self) -> int:
+        """How many batches can run at once."""
 
     @property
     def hole(self) -> Hole: ...
@@ -114,6 +183,18 @@ class TacticRunner(Protocol):
     def restarts(self) -> Sequence[Restart]:
         """Each time that Lean had to be started again at this hole."""
 
+    def configure(self, *, whole: bool, repeatable: bool) -> None:
+        """`whole` keeps a tactic's goals as one state. `repeatable` counts heartbeats for seconds."""
+
+    def start(self, batch: Batch) -> None:
+        """Give it to a free worker."""
+
+    def wait(self, timeout: float = math.inf) -> tuple[Batch, Outcome | None] | None:
+        """The next outcome of any batch, or None after `timeout`. A batch with no outcome has ended."""
+
+    def drop(self, batch: Batch) -> None:
+        """Call off the rest of a batch that has not ended."""
+
     def run(
         self,
         state: State,
@@ -123,11 +204,7 @@ class TacticRunner(Protocol):
         trusted: bool = False,
         time_slice: float = math.inf,
     ) -> Iterator[Outcome]:
-        """Run the tactics in order, each on `state`, each for at most `limit()` seconds.
-
-        It ends early after a tactic that `closes` the state. A person's tactics are
-        `trusted`: they may run code. After `time_slice` seconds a tactic is stopped if that costs no restart.
-        """
+        """The outcomes of one `Batch`. Others may be running, and keep their outcomes for `wait`."""
 
     def check(self, scripts: Sequence[str], limit: float) -> Verdict:
         """Judge one script for each root, put in the hole's place.
@@ -135,11 +212,8 @@ class TacticRunner(Protocol):
         `limit` is for the scripts. The time that the rest of the declaration takes comes on top.
         """
 
-    def statements(self) -> Sequence[tuple[str, str]]:
-        """The name and printed statement of each lemma in scope, the imported ones first."""
-
     def cancel(self) -> None:
-        """Stop the tactic or check that is running. Any thread may call this."""
+        """Stop the tactics and the check that are running. Any thread may call this."""
 
     def memory(self) -> int:
         """Lean's private memory in bytes. Any thread may call this."""

@@ -1,4 +1,4 @@
-"""One Lean process: requests, deadlines, the cap on memory, and its end."""
+"""One Lean process: its threads' pipes, deadlines, the cap on memory, and its end."""
 
 import contextlib
 import math
@@ -8,21 +8,21 @@ import signal
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import msgspec
 import psutil
 
 from prover3d.core.errors import LoadError, Prover3DError
-from prover3d.core.lean.protocol import Line
+from prover3d.core.lean.channel import Channel
+from prover3d.core.lean.protocol import Line, Request
+from prover3d.core.lean.types import GRACE
 from prover3d.core.toolchain.build import SOURCE
 from prover3d.core.toolchain.find import Toolchain
 
 T = TypeVar("T")
 
-GRACE = 1.0
-"""Seconds between asking Lean to stop a job and killing it."""
 PATIENCE = 1800.0
 """Seconds for a request with no limit of its own, such as elaborating a file."""
 _POLL = 0.05
@@ -32,21 +32,22 @@ class WorkerDied(Prover3DError):
     """Lean aborted, or had to be killed."""
 
 
-class WorkerOverran(WorkerDied):
-    """Lean did not stop when asked."""
-
-
 class Worker:
-    def __init__(self, toolchain: Toolchain, library: Path, memory_mib: int) -> None:
+    """`main` reads files, answers questions and checks proofs. Each of `channels` runs tactics."""
+
+    def __init__(self, toolchain: Toolchain, library: Path, memory_mib: int, threads: int = 1) -> None:
         self._cap = memory_mib
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the worker)
-        requests, replies, control = os.pipe(), os.pipe(), os.pipe()
-        theirs = (requests[0], replies[1], control[0])
+        control = os.pipe()
+        self._control = os.fdopen(control[1], "wb", buffering=0)
+        self._all = [Channel(number, self._control) for number in range(1 + threads)]
+        self.main, *self.channels = self._all
+        theirs = [control[0], *(end for channel in self._all for end in channel.far_ends)]
         search_path = os.pathsep.join(filter(None, [toolchain.env.get("LEAN_PATH"), str(library)]))
-        # Some tactics wait on a task of their own, which takes a second thread.
-        threads = f"--threads={max(2, os.cpu_count() or 2)}"
+        # Lean's pool of threads elaborates the file. Some tactics wait on a task in it, so it needs two.
+        pool = f"--threads={max(2, os.cpu_count() or 2)}"
         self._process = subprocess.Popen(
-            [toolchain.lean, threads, "--run", SOURCE / "Main.lean", *(f"/dev/fd/{fd}" for fd in theirs)],
+            [toolchain.lean, pool, "--run", SOURCE / "Main.lean", *(f"/dev/fd/{fd}" for fd in theirs)],
             cwd=toolchain.root,
             env={**toolchain.env, "LEAN_PATH": search_path},
             stdin=subprocess.DEVNULL,
@@ -57,17 +58,18 @@ class Worker:
         )
         for fd in theirs:
             os.close(fd)
-        self._requests = os.fdopen(requests[1], "wb")
-        self._replies = os.fdopen(replies[0], "rb", buffering=0)
-        self._control = os.fdopen(control[1], "wb", buffering=0)
+        self._by_pipe = {channel.replies.fileno(): channel for channel in self._all}
+        self._poll = select.poll()
+        for fd in self._by_pipe:
+            self._poll.register(fd, select.POLLIN)
         self._usage = psutil.Process(self._process.pid)
         self._mapped = 0
-        self._buffer = bytearray()
         self._looked = 0.0
-        self._cancelled_at: float | None = None
-        self.jobs = 0
-        """The number of the latest job handed out. Each tactic and each check is one."""
         self.closed = False
+        self.closed_at = 0.0
+        self.death = "Lean was closed."
+        self.overran: Channel | None = None
+        """The thread that would not stop, if that is why Lean was killed."""
         self.killed = False
         """Whether something other than Lean or we ended it."""
 
@@ -75,42 +77,51 @@ class Worker:
     def pid(self) -> int:
         return self._process.pid
 
-    @property
-    def cancelled(self) -> bool:
-        """Whether `cancel` was called during the latest request."""
-        return self._cancelled_at is not None
+    def ask(self, request: Request[T], limit: float = PATIENCE) -> T:
+        self.send(self.main, request, lambda: limit)
+        return request.read_reply(self.receive(self.main).done)
 
-    def ask(self, kind: type[T], request: str, limit: float = PATIENCE, **fields: Any) -> T:
-        self.send(request, **fields)
-        return msgspec.json.decode(self.receive(limit).done, type=kind)
+    def receive(self, channel: Channel) -> Line:
+        self.wait([channel])
+        line = channel.lines.popleft()
+        if line.error is not None:
+            raise LoadError(line.error)
+        return line
 
-    def send(self, request: str, **fields: Any) -> None:
-        self._cancelled_at = None
+    def send(
+        self, channel: Channel, request: Request[T], limit: Callable[[], float], time_slice: float = math.inf
+    ) -> None:
+        """A job is cancelled after `time_slice` or `limit()`. `GRACE` after `limit()`, Lean is killed."""
+        if self.closed:
+            raise WorkerDied(self.death)
         try:
-            self._requests.write(msgspec.json.encode({"request": request, **fields}) + b"\n")
-            self._requests.flush()
+            channel.send(request, limit, time_slice)
         except BrokenPipeError:
             raise self._died() from None
         except BaseException:
             self.close()
             raise
 
-    def receive(self, limit: float, job: int | None = None, time_slice: float = math.inf) -> Line:
-        """The next line. `time_slice` or `limit` cancels `job` (or every job). Past `limit`, Lean is killed."""
+    def wait(self, channels: Collection[Channel], timeout: float = math.inf) -> Channel | None:
+        """One of these that has a line, or None after `timeout`. Meanwhile every thread keeps its limits."""
+        end = time.monotonic() + timeout
         try:
-            line = msgspec.json.decode(self._read_line(limit, job, time_slice), type=Line)
+            while not (ready := next((channel for channel in channels if channel.lines), None)):
+                if self.closed:
+                    raise WorkerDied(self.death)
+                if (now := time.monotonic()) >= end:
+                    return None
+                self._watch(min(end - now, _POLL))
         except BaseException:
             # An interrupted exchange leaves the pipe out of step.
             self.close()
             raise
-        if line.error is not None:
-            raise LoadError(line.error)
-        return line
+        return ready
 
     def cancel(self) -> None:
         """Stop every job handed out so far. Any thread may call this."""
-        self._cancelled_at = time.monotonic()
-        self._cancel_up_to(self.jobs)
+        for channel in self._all:
+            channel.cancel()
 
     def memory(self) -> int:
         """Private bytes. Lean maps gigabytes of libraries, which cost nothing and must not count."""
@@ -127,45 +138,39 @@ class Worker:
     def close(self) -> None:
         if self.closed:
             return
-        self.closed = True
+        self.closed, self.closed_at = True, time.monotonic()
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
-        for file in (self._requests, self._replies, self._control, self._log):
-            with contextlib.suppress(BrokenPipeError):
-                file.close()
+        for channel in self._all:
+            channel.close()
+        self._log.close()
+        with contextlib.suppress(BrokenPipeError):
+            self._control.close()
 
-    def _cancel_up_to(self, job: int) -> None:
-        # A dead worker shows when its reply is read.
-        with contextlib.suppress(OSError, ValueError):
-            self._control.write(b"%d\n" % job)
+    def _watch(self, seconds: float) -> None:
+        """Take in what has come within that time, and then see to the limits."""
+        busy = [channel for channel in self._all if channel.busy]
+        seconds = min([seconds, *(channel.cancel_at - time.monotonic() for channel in busy)])
+        ready = self._poll.poll(max(0.0, 1000 * seconds))
+        if not all(self._by_pipe[fd].read() for fd, _ in ready) or (
+            not ready and self._process.poll() is not None
+        ):
+            self._died()
+            return
+        now = time.monotonic()
+        for channel in busy:
+            if channel.busy and channel.overruns(now):
+                self.overran = channel
+                self._kill("Lean did not stop when its time was up.")
+        if now - self._looked >= _POLL:
+            self._looked = now
+            if self.memory() > self._cap << 20:
+                self._kill(f"Lean used more than {self._cap} MiB. --memory raises the cap.")
 
-    def _read_line(self, limit: float, job: int | None, time_slice: float) -> bytes:
-        deadline, stop = time.monotonic() + limit, time.monotonic() + min(time_slice, limit)
-        asked = False
-        searched = 0
-        while (end := self._buffer.find(b"\n", searched)) < 0:
-            searched = len(self._buffer)
-            now = time.monotonic()
-            if now >= stop and not asked:
-                # After a request's last job, the next number belongs to a later request.
-                self._cancel_up_to(min(job or self.jobs, self.jobs))
-                asked = True
-            if now >= min(deadline, self._cancelled_at or deadline) + GRACE:
-                raise WorkerOverran("Lean did not stop when its time was up.")
-            if now - self._looked >= _POLL:
-                self._looked = now
-                if self.memory() > self._cap << 20:
-                    raise WorkerDied(f"Lean used more than {self._cap} MiB. --memory raises the cap.")
-            if select.select([self._replies], [], [], _POLL if asked else min(_POLL, stop - now))[0]:
-                if not (chunk := self._replies.read(1 << 16)):
-                    raise self._died()
-                self._buffer += chunk
-            elif self._process.poll() is not None:
-                raise self._died()
-        line = bytes(self._buffer[:end])
-        del self._buffer[: end + 1]
-        return line
+    def _kill(self, reason: str) -> None:
+        self.death = reason
+        self.close()
 
     def _died(self) -> WorkerDied:
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 300))
@@ -173,4 +178,5 @@ class Worker:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self.killed = self._process.wait(GRACE) in (-signal.SIGKILL, -signal.SIGTERM)
         self.close()
-        return WorkerDied(f"Lean stopped with status {self._process.returncode}. {last_words}".strip())
+        self.death = f"Lean stopped with status {self._process.returncode}. {last_words}".strip()
+        return WorkerDied(self.death)

@@ -4,8 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from prover3d.core.lean.types import TacticRunner
-from prover3d.core.lean.worker import GRACE
+from prover3d.core.lean.types import GRACE, TacticRunner
 from prover3d.core.search.slices import FIRST_SLICE
 from prover3d.core.settings import Settings
 

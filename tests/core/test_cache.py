@@ -10,7 +10,8 @@ import pytest
 from prover3d.core import Prover, Prover3DError, Settings
 from prover3d.core.generate.builtin import index
 from prover3d.core.generate.builtin.library import Library
-from prover3d.core.lean.document import Lean
+from prover3d.core.lean import environment
+from prover3d.core.lean.host import WorkerHost
 from prover3d.core.toolchain import build
 
 # With so few imports, indexing takes a moment.
@@ -69,7 +70,7 @@ def indexed(listed):
     file, said = listed.open(SMALL), []
     library = Library(said.append, None)
     with file.enter(file.holes()[0]) as runner:
-        library.prepare(runner)
+        library.prepare(runner.environment)
     assert library.find("Eq.symm")
     return library.imported.lemmas, said
 
@@ -97,7 +98,7 @@ def test_a_damaged_index_is_made_again(listed, cache, monkeypatch, damage):
     lemmas, _ = indexed(listed)
     damage(*cache.glob("*.sqlite"))
     assert indexed(listed)[0] == lemmas
-    monkeypatch.setattr(index, "Lean", None)
+    monkeypatch.setattr(environment, "WorkerHost", None)
     assert indexed(listed) == (lemmas, [])
 
 
@@ -109,8 +110,10 @@ def test_an_index_that_cannot_be_stored_is_used_all_the_same(listed, cache):
 
 @pytest.mark.parametrize(("deaths", "statuses"), [(1, ["proved", "proved"]), (2, ["error", "proved"])])
 def test_a_death_of_the_indexing_lean_spares_the_later_holes(cache, monkeypatch, deaths, statuses):
-    starved = [Lean(Settings(memory=1)) for _ in range(deaths)]
-    monkeypatch.setattr(index, "Lean", lambda settings: starved.pop() if starved else Lean(settings))
+    starved = [WorkerHost(Settings(memory=1)) for _ in range(deaths)]
+    monkeypatch.setattr(
+        environment, "WorkerHost", lambda settings: starved.pop() if starved else WorkerHost(settings)
+    )
     with Prover(Settings(filter="topk")) as prover:
         file = prover.open(cache / "A.lean", SMALL)
         assert [prover.attempt(file, hole).status for hole in file.holes()] == statuses

@@ -1,7 +1,6 @@
 """Steps from the imports: the source of the proofs of lemmas that are named and stated like this theorem."""
 
 import functools
-import os
 import re
 import textwrap
 from contextlib import suppress
@@ -14,8 +13,9 @@ from prover3d.core.generate.builtin.precedents import usable
 from prover3d.core.generate.builtin.relevance import name_words, symbols_of
 from prover3d.core.generate.builtin.scope import Scope
 from prover3d.core.generate.builtin.view import Goal, bucket
+from prover3d.core.lean import protocol
 from prover3d.core.lean.protocol import Lemma
-from prover3d.core.lean.runner import LeanRunner
+from prover3d.core.lean.types import Environment, State
 
 _LEMMAS = 5
 _STEPS_A_PROOF = 4
@@ -30,11 +30,13 @@ _LANDMARK = re.compile(
 _PROOF = re.compile(r"(?:.|\n )*?:=(?![^()\n]*\))((?:.|\n )*)")
 
 
-def borrow(runner: LeanRunner, library: Library, scope: Scope) -> list[Adapted]:
-    words = tuple(name_words(runner.hole.theorem))
+def borrow(
+    environment: Environment, theorem: str | None, state: State, library: Library, scope: Scope
+) -> list[Adapted]:
+    words = tuple(name_words(theorem))
     if not (akin := library.akin(words)):
         return []
-    root = Goal(runner.shape(runner.roots[0]), (), scope.constant)
+    root = Goal(environment.shape(state), (), scope.constant)
     ours = symbols_of(root.shape.target)
 
     def likeness(lemma: Lemma) -> float:
@@ -43,13 +45,11 @@ def borrow(runner: LeanRunner, library: Library, scope: Scope) -> list[Adapted]:
         return shared / max(every, 1.0)
 
     lemmas = sorted(akin, key=likeness, reverse=True)[:_LEMMAS]
-    modules = runner.ask(list[str], "homes", names=[lemma.name for lemma in lemmas])
-    toolchain = runner.file.toolchain
-    folders = (*filter(None, toolchain.env.get("LEAN_SRC_PATH", "").split(os.pathsep)), toolchain.sources)
+    modules = environment.ask(protocol.FindModules([lemma.name for lemma in lemmas]))
     steps = []
     for rank, (lemma, module) in enumerate(zip(lemmas, modules, strict=True)):
         near, theirs = likeness(lemma), (lemma.statement.conclusion, tuple(name_words(lemma.name)))
-        for place, text in enumerate(_steps(_source(module, folders), lemma.name)):
+        for place, text in enumerate(_steps(_source(module, environment.source_folders), lemma.name)):
             variants = analogues(text, theirs, (root.shape.target, words), scope)
             for each in variants[:2] or [text]:
                 traits = (

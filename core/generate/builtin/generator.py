@@ -12,8 +12,7 @@ from prover3d.core.generate.builtin.scope import Scope
 from prover3d.core.generate.builtin.view import Goal, Sheet
 from prover3d.core.generate.types import Candidate, Query
 from prover3d.core.lean.protocol import Shape
-from prover3d.core.lean.runner import LeanRunner
-from prover3d.core.lean.types import TacticRunner
+from prover3d.core.lean.types import Environment, TacticRunner
 
 
 class BuiltinGenerator:
@@ -22,17 +21,18 @@ class BuiltinGenerator:
     def __init__(self, notify: Callable[[str], None], patience: float | None) -> None:
         self._library = Library(notify, patience)
         self._precedents = Precedents()
-        self._hole: tuple[LeanRunner, Scope, Premises] | None = None
+        self._hole: tuple[TacticRunner, Environment, Scope, Premises] | None = None
         self._borrowed: list[adapted.Adapted] = []
 
     def prepare(self, runner: TacticRunner) -> None:
         self._hole = None
-        if isinstance(runner, LeanRunner):
-            self._library.prepare(runner)
-            self._precedents.prepare(runner)
-            scope = Scope(runner, self._library, stock.PROBES)
-            self._hole = runner, scope, Premises(self._library, scope, runner.hole.theorem)
-            self._borrowed = borrow(runner, self._library, scope)
+        if environment := runner.environment:
+            theorem = runner.hole.theorem
+            self._library.prepare(environment)
+            self._precedents.prepare(environment, theorem)
+            scope = Scope(environment, theorem, self._library, stock.PROBES)
+            self._hole = runner, environment, scope, Premises(self._library, scope, theorem)
+            self._borrowed = borrow(environment, theorem, runner.roots[0], self._library, scope)
 
     def propose(self, query: Query) -> list[Candidate]:
         if self._hole is None:
@@ -42,13 +42,12 @@ class BuiltinGenerator:
             return sheet.best(query.n, with_routine=query.routine)
         if self._library.arrived():
             self.prepare(self._hole[0])
-        runner, scope, premises = self._hole
-        goal = Goal(runner.shape(query.state), query.steps, scope.constant)
+        _, environment, scope, premises = self._hole
+        goal = Goal(environment.shape(query.state), query.steps, scope.constant)
         scope.learn(goal.constants | {local.about.head for local in goal.locals} - {"", "∀", "Prop"})
         sheet = Sheet(goal, scope.missing)
-        for state, root in zip(runner.roots, runner.entered.roots, strict=True):
-            if root.settled and state == query.state:
-                sheet.add(f"show {root.settled}", 3.0, "what later lines make of the goal", "show")
+        if settled := environment.settled(query.state):
+            sheet.add(f"show {settled}", 3.0, "what later lines make of the goal", "show")
         stock.propose(goal, sheet)
         arithmetic.propose(goal, sheet)
         unfoldable = definitions.propose(goal, scope, self._library, sheet)

@@ -2,23 +2,20 @@
 
 import functools
 import hashlib
-import os
 import sqlite3
 import threading
 import zlib
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import closing, suppress
-from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
 from prover3d.core.errors import LoadError
 from prover3d.core.generate.builtin.paths import Table, Term
-from prover3d.core.lean.document import Lean, LeanFile
-from prover3d.core.lean.protocol import Lemma
-from prover3d.core.lean.runner import LeanRunner
+from prover3d.core.lean.protocol import Lemma, ListLemmas
+from prover3d.core.lean.types import Environment
 from prover3d.core.lean.worker import WorkerDied
 from prover3d.core.paths import cache_dir
 
@@ -73,7 +70,7 @@ class Index(msgspec.Struct):
         return cls(lemmas, tables, frequency, rare, last_names)
 
 
-def imported_index(runner: LeanRunner, keys: list[str], notify: Callable[[str], None]) -> Future[Index]:
+def imported_index(environment: Environment, keys: list[str], notify: Callable[[str], None]) -> Future[Index]:
     """Done at once if it is cached. Otherwise a second Lean builds it, so that the first can search."""
     whole = hashlib.sha256("\n".join(sorted(keys)).encode()).hexdigest()
     future: Future[Index] = Future()
@@ -81,13 +78,11 @@ def imported_index(runner: LeanRunner, keys: list[str], notify: Callable[[str], 
     if cached := store.recall("indexes", whole, Index):
         future.set_result(cached)
         return future
-    header = runner.header()
+    second_lean = environment.imports_alone()
 
     def read() -> Index:
-        with closing(Lean(runner.file.lean.settings)) as lean:
-            text = f"{header}\nexample : True := by sorry\n"
-            file = LeanFile(lean, runner.file.path, text, runner.file.toolchain, runner.file.setup)
-            return _build(LeanRunner(file, file.holes()[0]), keys, whole, store, notify)
+        with second_lean() as imports:
+            return _build(imports, keys, whole, store, notify)
 
     def build() -> None:
         try:
@@ -107,7 +102,7 @@ def imported_index(runner: LeanRunner, keys: list[str], notify: Callable[[str], 
 
 
 def _build(
-    runner: LeanRunner, keys: list[str], whole: str, store: "_Store", notify: Callable[[str], None]
+    imports: Environment, keys: list[str], whole: str, store: "_Store", notify: Callable[[str], None]
 ) -> Index:
     lemmas: list[Lemma] = []
     fresh = 0
@@ -115,7 +110,7 @@ def _build(
         if (found := store.recall("modules", key, list[Lemma])) is None:
             if (fresh := fresh + 1) % 1000 == 20:
                 notify(f"Indexing imported lemmas, only this once: module {number} of {len(keys)}")
-            found = [lemma for _, lemma in runner.ask(list[tuple[int, Lemma]], "lemmas", module=number)]
+            found = [lemma for _, lemma in imports.ask(ListLemmas(number))]
             store.keep("modules", key, found)
         lemmas += found
     index = Index.of(sorted(lemmas, key=lambda lemma: lemma.name))
@@ -162,23 +157,3 @@ class _Store:
                 f"Cannot use {self._path}: {error}. Every run will index the lemmas again. "
                 "Set PROVER3D_CACHE to a folder that you can write to."
             )
-
-
-def module_keys(runner: LeanRunner) -> list[str]:
-    """One for each imported module, which changes with it."""
-    toolchain = runner.file.toolchain
-    folders: list[str | Path] = [
-        *toolchain.env.get("LEAN_PATH", "").split(os.pathsep),
-        toolchain.prefix / "lib" / "lean",
-    ]
-    modules = runner.ask(list[tuple[str, int]], "modules")
-    return [f"{toolchain.githash} {name} {size} {_stamp(name, folders)}" for name, size in modules]
-
-
-def _stamp(module: str, folders: list[str | Path]) -> str:
-    """What changes when a module is built again."""
-    relative = module.replace("«", "").replace("»", "").replace(".", "/") + ".olean"
-    for folder in filter(None, folders):
-        if (file := Path(folder, relative)).is_file():
-            return f"{file} {file.stat().st_mtime_ns}"
-    return ""

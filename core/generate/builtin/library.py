@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 
-from prover3d.core.generate.builtin.index import Index, imported_index, module_keys
+from prover3d.core.generate.builtin.index import Index, imported_index
+from prover3d.core.lean import protocol
 from prover3d.core.lean.protocol import Lemma
-from prover3d.core.lean.runner import LeanRunner
+from prover3d.core.lean.types import Environment
 
 
 class Library:
@@ -37,23 +38,25 @@ class Library:
         self.imported = done.result()
         return True
 
-    def prepare(self, runner: LeanRunner) -> None:
-        if self._worker is not runner.file.lean.worker:
-            self._worker, self._described, self._keys = runner.file.lean.worker, {}, [-1]
-            if self._modules != (modules := module_keys(runner)):
-                self._start(runner, modules)
+    def prepare(self, environment: Environment) -> None:
+        if self._worker is not environment.process:
+            self._worker, self._described, self._keys = environment.process, {}, [-1]
+            if self._modules != (modules := environment.module_keys()):
+                self._start(environment, modules)
         self.arrived()
-        keys = sorted(runner.ask(list[int], "locals"))
+        keys = sorted(environment.ask(protocol.ListLocalKeys()))
         if new := [key for key in keys if key not in self._described]:
             self._described |= dict.fromkeys(new) | dict(
-                runner.ask(list[tuple[int, Lemma]], "lemmas", keys=new)
+                environment.ask(protocol.ListLemmas(keys=tuple(new)))
             )
         if keys != self._keys:
             self.local, self._keys = Index.of(filter(None, map(self._described.get, keys))), keys
 
-    def _start(self, runner: LeanRunner, modules: list[str]) -> None:
+    def _start(self, environment: Environment, modules: list[str]) -> None:
         waiting = True
-        self._coming = imported_index(runner, modules, lambda text: self._notify(text) if waiting else None)
+        self._coming = imported_index(
+            environment, modules, lambda text: self._notify(text) if waiting else None
+        )
         self.imported, self._modules = Index.of([]), modules
         if not wait([self._coming], self._patience).done:
             self._notify("Searching with the file's own lemmas until the index of its imports is ready")

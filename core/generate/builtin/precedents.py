@@ -15,8 +15,10 @@ from prover3d.core.generate.builtin.paths import name_of
 from prover3d.core.generate.builtin.relevance import name_words
 from prover3d.core.generate.builtin.scope import Scope
 from prover3d.core.generate.builtin.view import IDENTIFIER, Goal, bucket
-from prover3d.core.lean.protocol import Shape, StepRow
-from prover3d.core.lean.runner import LeanRunner
+from prover3d.core.lean import protocol
+from prover3d.core.lean.protocol import Shape
+from prover3d.core.lean.source import Positions
+from prover3d.core.lean.types import Environment
 
 _NEIGHBOURS = 48
 _LONGEST = 500
@@ -58,21 +60,19 @@ class Precedents:
         self._postings: dict[str, tuple[float, np.typing.NDArray[np.intp]]] = {}
         self._norms = np.ones(0)
 
-    def prepare(self, runner: LeanRunner) -> None:
+    def prepare(self, environment: Environment, theorem: str | None) -> None:
         """Read the commands before the hole's own, and no others."""
-        positions, count = runner.file.positions, runner.entered.commands_before
-        ends = runner.ask(list[int], "extents")[:count]
+        positions, count = Positions(environment.text), environment.commands_before
+        ends = environment.ask(protocol.ListCommandEnds())[:count]
         kept = min(len(self._commands), count)
         while kept and (
             self._commands[kept - 1][0] != ends[kept - 1]
             or not positions.data.startswith(self._text[: ends[kept - 1]])
         ):
             kept -= 1
-        self._name = tuple(name_words(runner.hole.theorem))
+        self._name = tuple(name_words(theorem))
         self._text, self._commands = positions.data, self._commands[:kept]
-        for end, rows in zip(
-            ends[kept:], runner.ask(list[list[StepRow]], "steps", start=kept, stop=count), strict=True
-        ):
+        for end, rows in zip(ends[kept:], environment.ask(protocol.ListSteps(kept, count)), strict=True):
             steps = []
             declared = _THEOREM.search(
                 positions.data[self._commands[-1][0] if self._commands else 0 : end].decode()

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 
 from prover3d.core.generate.builtin.library import Library
 from prover3d.core.generate.builtin.paths import STAR, Term, arity, name_of
+from prover3d.core.lean import protocol
 from prover3d.core.lean.protocol import Constant, Lemma
-from prover3d.core.lean.runner import LeanRunner
+from prover3d.core.lean.types import Environment
 
 # These tactics parse in Lean's own early files, before the theory that they need is there.
 _NEEDS = {"grind": "Lean.Grind.CommRing.Poly", "omega": "Lean.Omega.LinearCombo"}
@@ -15,19 +16,21 @@ _LOGIC = frozenset(
 
 
 class Scope:
-    def __init__(self, runner: LeanRunner, library: Library, probes: list[str]) -> None:
-        self._runner = runner
+    def __init__(
+        self, environment: Environment, theorem: str | None, library: Library, probes: list[str]
+    ) -> None:
+        self._environment = environment
         self._library = library
-        parts = runner.entered.roots[0].namespace.replace("[anonymous]", "").split(".")
+        parts = environment.namespace.split(".")
         self._prefixes = [".".join(parts[:size]) + "." for size in range(len(parts), 0, -1) if parts[0]]
         self._constants: dict[str, Constant] = {}
         self._local_names: dict[str, tuple[str, ...] | None] = {}
         self._has_field: dict[tuple[str, str], bool] = {}
         self._grind_takes: dict[str, bool] = {}
         # Within its own proof, these spellings mean the theorem itself.
-        own = (runner.hole.theorem or "").split(".")
+        own = (theorem or "").split(".")
         self._own = {".".join(own[start:]) for start in range(len(own))}
-        parses = runner.ask(list[bool], "parses", texts=probes)
+        parses = environment.ask(protocol.TryParsing(list(probes)))
         words = [probe.split()[0] for probe in probes]
         self.missing = set(words) - {word for word, exists in zip(words, parses, strict=True) if exists}
         self.learn(_NEEDS.values())
@@ -36,29 +39,27 @@ class Scope:
     def learn(self, names: Iterable[str]) -> None:
         """Ask Lean about these constants, and about those that the definitions among them use."""
         while new := sorted(name for name in set(names) if name not in self._constants):
-            found = self._runner.ask(list[Constant], "constants", names=new)
+            found = self._environment.ask(protocol.DescribeConstants(new))
             self._constants.update(zip(new, found, strict=True))
             names = [name for constant in found for name in constant.uses]
 
     def local_names(self, tactics: Iterable[str]) -> Mapping[str, tuple[str, ...] | None]:
         """For each tactic, its identifiers that name no constant; or None if it does not parse."""
         if new := sorted(set(tactics) - self._local_names.keys()):
-            found = self._runner.ask(list[tuple[str, ...] | None], "localNames", texts=new)
+            found = self._environment.ask(protocol.FindLocalNames(new))
             self._local_names.update(zip(new, found, strict=True))
         return self._local_names
 
     def lacking_fields(self, pairs: set[tuple[str, str]]) -> set[tuple[str, str]]:
         """Those pairs of a type and a name for which `x.name` means nothing."""
         if new := sorted(pairs - self._has_field.keys()):
-            self._has_field.update(
-                zip(new, self._runner.ask(list[bool], "hasFields", pairs=new), strict=True)
-            )
+            self._has_field.update(zip(new, self._environment.ask(protocol.HaveFields(new)), strict=True))
         return {pair for pair in pairs if not self._has_field[pair]}
 
     def refused_by_grind(self, names: set[str]) -> set[str]:
         """Reducible definitions, and lemmas in which it finds no pattern."""
         if new := sorted(names - self._grind_takes.keys()):
-            for name, takes in zip(new, self._runner.ask(list[bool], "grindTakes", names=new), strict=True):
+            for name, takes in zip(new, self._environment.ask(protocol.GrindTakes(new)), strict=True):
                 lemma = self.resolve(name)
                 self._grind_takes[name] = takes and (lemma is None or _has_pattern(lemma))
         return {name for name in names if not self._grind_takes[name]}

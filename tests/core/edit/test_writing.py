@@ -5,7 +5,7 @@ import pytest
 from prover3d.core.edit.writing import write_proofs
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.lean import source
-from prover3d.core.lean.runner import MAX_TACTIC_CHARS
+from prover3d.core.lean.batches import MAX_TACTIC_CHARS
 from prover3d.core.search.events import Ran
 
 EASY = "theorem easy (n : Nat) : n ≤ n + 1 := by\n  sorry\n"

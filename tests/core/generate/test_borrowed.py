@@ -42,10 +42,11 @@ def test_each_lemma_lends_its_own_proof(listed, lean_file, tmp_path, monkeypatch
         file = prover.open(lean_file("prelude\nimport Lender\ntheorem same_self : 6 = 6 := by\n  sorry\n"))
         with file.enter(file.holes()[0]) as runner:
             library = Library(print, None)
-            library.prepare(runner)
+            library.prepare(environment := runner.environment)
             # Other imported lemmas have like names, and would take places among the few that lend.
             monkeypatch.setattr(library, "akin", lambda _: library.namesakes("same_self"))
-            steps = borrow(runner, library, Scope(runner, library, ()))
+            scope = Scope(environment, runner.hole.theorem, library, ())
+            steps = borrow(environment, runner.hole.theorem, runner.roots[0], library, scope)
     owners = ["A", "A.B.C", "D", "A.B", "B"]
     assert {(step.origin, step.text) for step in steps} == {
         (f"from the proof of {owner}.same_self", f"exact Eq.refl {number}")

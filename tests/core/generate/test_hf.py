@@ -143,10 +143,10 @@ def test_retrieval_stays_in_scope_and_encodes_each_premise_once(tiny_reprover, t
     swap, notices = "theorem <a>swap</a> : p ∧ q → q ∧ p", []
     for _ in range(2):
         retriever = Retriever(tiny_reprover, Settings(), notices.append)
-        retriever.prepare(SimpleNamespace(statements=lambda: known))
+        retriever.prepare(SimpleNamespace(environment=SimpleNamespace(statements=lambda: known)))
         assert retriever.premises(swap)[0] == swap
     assert len(notices) == 1
-    retriever.prepare(SimpleNamespace(statements=lambda: known[:-1]))
+    retriever.prepare(SimpleNamespace(environment=SimpleNamespace(statements=lambda: known[:-1])))
     assert len(found := retriever.premises(swap)) == 70 and swap not in found
 
 

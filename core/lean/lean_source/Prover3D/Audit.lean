@@ -1,4 +1,4 @@
-import Lean
+import Prover3D.Protocol
 
 /-! What a proof term rests on. An empty list of goals says nothing about that. -/
 
@@ -54,20 +54,12 @@ def Auditor.separate (self : Auditor) (culprits : Array Name) : MetaM (Array Nam
     pure (name != ``sorryAx && self.allowed.contains name) <&&> return (← collectAxioms name).contains name
   return ((distinct.filter (!allowed.contains ·)).map privateToUserName, allowed)
 
-structure Audit where
-  restsOn : Array Name := #[]
-  allowed : Array Name := #[]
-  /-- Whether the term uses the declaration that it is part of. -/
-  recursive := false
-  /-- Whether the term still has metavariables that the goal did not bring. -/
-  incomplete := false
-
 /-- Examine what has been assigned to `goal`. `closed` is `closeGoal goal` from before. -/
-def Auditor.audit (self : Auditor) (goal : MVarId) (closed : Expr) : MetaM Audit := do
+def Auditor.audit (self : Auditor) (goal : MVarId) (closed : Expr) : MetaM Reply.Audit := do
   let proof ← instantiateMVars (.mvar goal)
   let inherited ← getMVars closed
   let mut terms := #[proof]
-  let mut result : Audit := {}
+  let mut result : Reply.Audit := {}
   for mvar in ← getMVars proof do
     if inherited.contains mvar then continue
     match ← getDelayedMVarAssignment? mvar with

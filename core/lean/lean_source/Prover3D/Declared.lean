@@ -76,29 +76,29 @@ private def Declared.isHelper (self : Declared) (name : Name) : Bool :=
 def Declared.hasSorry (self : Declared) : Bool :=
   self.constants.any fun info => info.type.hasNonSyntheticSorry || (info.value? (allowOpaque := true)).any (·.hasNonSyntheticSorry)
 
-/-- `[name, type, value]` for each declaration. A proof has no value. -/
-private def Declared.fingerprints (self : Declared) : MetaM (Array Json) := do
+/-- One for each declaration. A proof has no value. -/
+private def Declared.fingerprints (self : Declared) : MetaM (Array Reply.Fingerprint) := do
   let helpers : NameMap Expr := self.constants.foldl (init := {}) fun helpers info =>
     match info with
     | .defnInfo helper => if self.isHelper helper.name then helpers.insert helper.name helper.value else helpers
     | _ => helpers
-  let digest (e : Expr) : MetaM Json := return (hash (← (erase helpers e).run)).toNat
+  let digest (e : Expr) : MetaM Nat := return (hash (← (erase helpers e).run)).toNat
   self.constants.filterMapM fun info => do
     let name := privateToUserName info.name
     if let .str _ "_example" := name then
       -- Nothing can use an example, so it may take the instances and included variables that a theorem would get.
       let taken := (binders info.type).filter fun (name, info) => !info.isInstImplicit && !self.included.contains name
-      return some (.arr #["the example", taken.length, .null])
+      return some { name := "the example", type := taken.length, value := none }
     if self.isHelper info.name || isExample name || isReservedName self.env info.name then return none
     let proof ← isProp info.type
     -- A lemma in a `where` or a `let rec` is a step of a proof, and takes whatever hypotheses it uses.
     if proof && self.constants.any (fun outer => outer.name == info.name.getPrefix && !outer.isInductive) then
       return none
-    let value ← if proof then pure .null else (writtenValue self.env info).elim (pure .null) digest
-    return some (.arr #[name.toString, ← digest info.type, value])
+    let value ← if proof then pure none else (writtenValue self.env info).mapM digest
+    return some { name := name.toString, type := ← digest info.type, value }
 
-/-- `[rests on, allowed axioms, fingerprints]`. Every new constant is examined, so none needs to be followed. -/
-def Declared.row (self : Declared) (auditor : Auditor) : IO Json := self.run do
+/-- Every new constant is examined, so none needs to be followed. -/
+def Declared.row (self : Declared) (auditor : Auditor) : IO Reply.Declared := self.run do
   let own := NameSet.ofArray (self.constants.map (·.name))
   let mut found := #[]
   for info in self.constants do
@@ -106,7 +106,7 @@ def Declared.row (self : Declared) (auditor : Auditor) : IO Json := self.run do
     for used in info.getUsedConstantsAsSet do
       unless own.contains used do found := found ++ (← auditor.culprits default used)
   let (restsOn, allowed) ← auditor.separate found
-  return .arr #[names restsOn, names allowed, .arr (← self.fingerprints)]
+  return { restsOn, allowed, fingerprints := ← self.fingerprints }
 
 /-- The section variables in scope that the declaration does not take. To use one would change its type. -/
 def Declared.untaken (self : Declared) : TermElabM (Array FVarId) := do

@@ -71,10 +71,10 @@ private def notesSorry (message : Message) : Bool := message.data.hasTag (· == 
 
 /-- The errors and warnings. Notes about `sorry` are not among them. -/
 def diagnostics (fileMap : FileMap) (log : MessageLog) (tasks : Array (Language.SnapshotTask Language.SnapshotTree)) :
-    IO (Array Json) := do
+    IO (Array Reply.Diagnostic) := do
   (allMessages log tasks).filterMapM fun message => do
     if message.severity matches .information || notesSorry message then return none
-    return some <| .arr #[(fileMap.ofPosition message.pos).byteIdx, message.severity matches .error, ← message.data.toString]
+    return some { offset := (fileMap.ofPosition message.pos).byteIdx, isError := message.severity matches .error, text := ← message.data.toString }
 
 /-- The value of a theorem in `stx`, with its name, for each one that has the form `:= term`. -/
 partial def theoremsIn (stx : Syntax) : Array (Name × Syntax) :=
@@ -115,7 +115,7 @@ private partial def steps (bodies : Array Syntax.Range) (context : Option Contex
 structure Elaborated where
   parsed : Parsed
   after : Mark
-  diagnostics : IO (Array Json)
+  diagnostics : IO (Array Reply.Diagnostic)
   /-- Where Lean warns that the declaration uses `sorry`, or would if that warning were on. -/
   usesSorry : Thunk (Option Position)
   steps : Task (Array Json)
@@ -173,8 +173,8 @@ def Document.owner (self : Document) (parsed : Parsed) (pos : String.Pos.Raw) : 
   if parsed.start < pos || !parsed.before.parser.recovering then parsed
   else (self.commands.map (·.parsed)).findRev? (fun other => other.after.pos ≤ pos && other.messages.hasErrors) |>.getD parsed
 
-/-- Each theorem proved with `by`, as `[name, start, stop]` of its tactics. No proof is elaborated. -/
-def Document.outline (self : Document) : IO (Array Json) := do
+/-- Each theorem proved with `by`, with the place of its tactics. No proof is elaborated. -/
+def Document.outline (self : Document) : IO (Array Reply.TheoremRow) := do
   let quick (options : Options) := Elab.async.set options false |>.setBool `debug.proofAsSorry true
   let mut mark := { self.start with state := withOptions self.start.state quick }
   let mut found := #[]
@@ -183,7 +183,7 @@ def Document.outline (self : Document) : IO (Array Json) := do
     if Parser.isTerminalCommand parsed.stx then break
     for (name, value) in theoremsIn parsed.stx do
       if let (true, some start, some stop) := (value[1].isOfKind ``Parser.Term.byTactic, value[1][1].getPos?, value.getTailPos?) then
-        found := found.push (.arr #[(fullName mark name).toString, start.byteIdx, stop.byteIdx])
+        found := found.push { name := fullName mark name, start := start.byteIdx, stop := stop.byteIdx }
     mark := markAfter parsed (← parsed.elaborate (action := Command.elabCommand))
   return found
 

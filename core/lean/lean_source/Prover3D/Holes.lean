@@ -28,13 +28,16 @@ structure Found where
   declaration : Option Name
   capture : Option Capture
 
-private def report (note : Json) : CoreM Unit :=
+/-- Keep a note, and log its number as the line of a message. -/
+private def report (notes : IO.Ref (Array α)) (note : α) : CoreM Unit := do
+  let number ← notes.modifyGet fun notes => (notes.size, notes.push note)
   modify fun state => { state with
-    messages := state.messages.add { fileName := "prover3d", pos := ⟨1, 0⟩, severity := .information, data := note.compress } }
+    messages := state.messages.add { fileName := "prover3d", pos := ⟨number, 0⟩, severity := .information, data := "" } }
 
-private def reports (state : Command.State) : IO (Array Json) :=
-  state.messages.toArray.filter (·.fileName == "prover3d") |>.mapM fun message => do
-    IO.ofExcept (Json.parse (← message.data.toString))
+/-- The notes whose messages are still in the log. -/
+private def reports (notes : IO.Ref (Array α)) (state : Command.State) : IO (Array α) := do
+  let notes ← notes.get
+  return state.messages.toArray.filter (·.fileName == "prover3d") |>.filterMap (notes[·.pos.line]?)
 
 private def addElaborator (table : KeyedDeclsAttribute α) (key : Name) (value : α) (env : Environment) : Environment :=
   table.ext.addLocalEntry env { key, declName := key, value, isBuiltin := true }
@@ -61,12 +64,12 @@ private def mayBeProp (type : Expr) : MetaM Bool := do
 
 structure Visit where
   found : Array Found
-  diagnostics : Array Json
+  diagnostics : Array Reply.Diagnostic
   trees : Array InfoTree
   declared : Thunk Declared
   nanoseconds : Nat
 
-def Visit.hasErrors (self : Visit) : Bool := self.diagnostics.any fun row => row.getArrVal? 1 matches .ok (.bool true)
+def Visit.hasErrors (self : Visit) : Bool := self.diagnostics.any (·.isError)
 
 /-- Find the holes that Lean reaches in a command. -/
 def visit (parsed : Parsed) : IO Visit := do
@@ -74,9 +77,7 @@ def visit (parsed : Parsed) : IO Visit := do
   let seen ← IO.mkRef (#[] : Array Found)
   let note (hole : Syntax) (kind : String) (capture : Option Capture) : TermElabM Unit := do
     let some range := hole.getRange? | return
-    report (← seen.get).size
-    let declaration ← Term.getDeclName?
-    seen.modify (·.push { range, kind, declaration, capture })
+    report seen { range, kind, declaration := ← Term.getDeclName?, capture }
   let onTactic : Tactic.Tactic := fun stx => do
     let goal ← Tactic.getMainGoal
     if ← goal.withContext do mayBeProp (← goal.getType) then
@@ -100,9 +101,8 @@ def visit (parsed : Parsed) : IO Visit := do
     else none
   let state ← elaborateInstead parsed stx (cancel := none) <|
     addElaborator Tactic.tacticElabAttribute `prover3d.tactic onTactic ∘ addElaborator Term.termElabAttribute `prover3d.term onTerm
-  let seen ← seen.get
   return {
-    found := (← reports state).filterMap fun index => index.getNat?.toOption >>= (seen[·]?)
+    found := ← reports seen state
     diagnostics := ← diagnostics parsed.input.fileMap state.messages state.snapshotTasks
     trees := state.infoState.trees.toArray
     declared := .mk fun _ => .of parsed.before.state state
@@ -153,22 +153,23 @@ private def excusesRecursion (stx : Syntax) : Bool :=
       || stx.isOfKind ``Parser.Termination.decreasingBy && (stx.find? isHole).isSome
 
 /--
-Elaborate a command with a script at `range`. Each time that Lean enters the script there is one report `null`,
+Elaborate a command with a script at `range`. Each time that Lean enters the script there is one report `none`,
 and each time that it leaves it there is an audit of the goal that it entered with.
 -/
-def check (parsed : Parsed) (range : Syntax.Range) (auditor : Auditor) (cancel : IO.CancelToken) : IO Json := do
+def check (parsed : Parsed) (range : Syntax.Range) (auditor : Auditor) (cancel : IO.CancelToken) : IO Reply.CheckRow := do
+  let audits ← IO.mkRef (#[] : Array (Option Reply.Audit))
   let entered ← IO.mkRef (none : Option (MVarId × Expr))
   let onEnter : Tactic.Tactic := fun stx => do
     let goal ← Tactic.getMainGoal
     entered.set (goal, ← closeGoal goal)
-    report .null
+    report audits none
     Tactic.evalTactic stx[0]
   let onLeave : Tactic.Tactic := fun stx => do
     Tactic.evalTactic stx[0]
     let some (goal, closed) ← entered.get | return
     let audit ← auditor.audit goal closed
     let unchecked := if debug.skipKernelTC.get (← getOptions) then #[`debug.skipKernelTC] else #[]
-    report (.arr #[names (audit.restsOn ++ unchecked), names audit.allowed, audit.recursive, audit.incomplete])
+    report audits (some { audit with restsOn := audit.restsOn ++ unchecked })
   let category := (Parser.parserExtension.getState parsed.before.state.env).categories.find? `tactic
   let tactics := tacticsWithin ((category.map (·.kinds)).getD {}) range parsed.stx
   let same (a : Option Syntax) (b : Syntax) := a.any fun a => a.getKind == b.getKind && a.getRange? == b.getRange?
@@ -181,7 +182,9 @@ def check (parsed : Parsed) (range : Syntax.Range) (auditor : Auditor) (cancel :
   let state ← elaborateInstead parsed stx (cancel := cancel) <|
     addElaborator Tactic.tacticElabAttribute `prover3d.enter onEnter ∘ addElaborator Tactic.tacticElabAttribute `prover3d.leave onLeave
   if ← cancel.isSet then throw (.userError "it was stopped")
-  return .arr #[parsed.after.pos.byteIdx, .arr (← diagnostics parsed.input.fileMap state.messages state.snapshotTasks),
-    .arr (← reports state), excusesRecursion parsed.stx, ← (Declared.of parsed.before.state state).row auditor]
+  return {
+    stop := parsed.after.pos.byteIdx, diagnostics := ← diagnostics parsed.input.fileMap state.messages state.snapshotTasks
+    reports := ← reports audits state, excusesRecursion := excusesRecursion parsed.stx
+    declared := ← (Declared.of parsed.before.state state).row auditor }
 
 end Prover3D

@@ -1,4 +1,4 @@
-import Lean
+import Prover3D.Protocol
 
 /-! Goals and lemmas as structure, for the generator. `core/lean/protocol.py` describes the results. -/
 
