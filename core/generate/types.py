@@ -1,7 +1,9 @@
 """The seam for generators."""
 
-from collections.abc import Sequence
-from typing import Protocol
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 from msgspec import Struct
 
@@ -45,6 +47,22 @@ class Generator(Protocol):
 
     def propose(self, query: Query) -> Sequence[Candidate]:
         """Up to `query.n` candidates, in any order. The search merges repeats."""
+
+
+@dataclass(frozen=True)
+class SlowRule:
+    """Work on one goal that takes too long for `propose`. The search gives it to a worker."""
+
+    name: str
+    run: Callable[[float, threading.Event], Callable[[], Sequence[Candidate]]]
+    """Called on another thread, so it must not ask Lean. It ends after that many seconds, or once the event
+    is set. What it returns is called on the search's thread, may ask Lean, and gives the candidates."""
+
+
+@runtime_checkable
+class HasSlowRules(Protocol):
+    def slow_rules(self, query: Query) -> Sequence[SlowRule]:
+        """Those that suit the goal. It is called straight after `propose`, with the same query."""
 
 
 class Critic(Protocol):
