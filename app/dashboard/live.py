@@ -1,4 +1,4 @@
-"""The live dashboard: each cell's progress, what each worker is doing, and the latest results."""
+"""The live dashboard: each cell's progress, what each runner is doing, and the latest results."""
 
 import time
 from collections import deque
@@ -40,7 +40,7 @@ class Dashboard(Tally):
         super().__init__()
         self._console = console
         self._stage = "Starting"
-        self._workers: dict[int, tuple[str, float]] = {}
+        self._runners: dict[int, tuple[str, float]] = {}
         self._latest: deque[Text] = deque(maxlen=12)
 
     def notice(self, text: str) -> None:
@@ -49,18 +49,18 @@ class Dashboard(Tally):
     def listed(self, done: int, total: int) -> None:
         self._stage = f"Finding what to prove: {done}/{total} files"
 
-    def began(self, worker: int, job: Job) -> None:
+    def began(self, runner: int, job: Job) -> None:
         doing = f"Reading {job.source.file}"
         if isinstance(job, AttemptJob):
             doing = f"{job.problem.label} {self.cells[job.cell].name}"
-        self._workers[worker] = doing, time.monotonic()
+        self._runners[runner] = doing, time.monotonic()
 
-    def said(self, worker: int, text: str) -> None:
-        doing, since = self._workers[worker]
-        self._workers[worker] = f"{doing.partition(' — ')[0]} — {text}", since
+    def said(self, runner: int, text: str) -> None:
+        doing, since = self._runners[runner]
+        self._runners[runner] = f"{doing.partition(' — ')[0]} — {text}", since
 
-    def rested(self, worker: int) -> None:
-        del self._workers[worker]
+    def rested(self, runner: int) -> None:
+        del self._runners[runner]
 
     def stored(self, cell: Cell, row: Row) -> None:
         if row.status == "error":
@@ -96,8 +96,8 @@ class Dashboard(Tally):
         return table
 
     def _doing(self, room: int) -> list[Text]:
-        workers = sorted(self._workers.copy().items())
-        lines = [_line(f"{time.monotonic() - since:9.0f} s", "cyan", doing) for _, (doing, since) in workers]
+        runners = sorted(self._runners.copy().items())
+        lines = [_line(f"{time.monotonic() - since:9.0f} s", "cyan", doing) for _, (doing, since) in runners]
         if len(lines) > room:
             lines[room - 1 :] = [_line(" " * 11, "", f"and {len(lines) - room + 1} more")]
         return lines

@@ -72,7 +72,7 @@ class Log(Tally):
         if time.monotonic() - self._spoke > _QUIET:
             self.notice(f"Finding what to prove: {done}/{total} files")
 
-    def said(self, worker: int, text: str) -> None:
+    def said(self, runner: int, text: str) -> None:
         # Once results come, they show that the run is alive.
         if text not in self._heard and self.statuses.total() == self._resumed_at:
             self._heard.add(text)

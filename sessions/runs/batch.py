@@ -46,7 +46,7 @@ class Request:
 
     @property
     def settings(self) -> Settings:
-        """Those that a job's process starts with: every model, and the most cores, that any cell needs."""
+        """Those that a runner starts with: every model, and the most cores, that any cell needs."""
         cells = self.cells.values()
         fullest = max(cells, key=lambda cell: (cell.filter in ("dpp", "quality"), cell.time))
         return replace(fullest, workers=max(cell.workers for cell in cells))
@@ -151,13 +151,13 @@ class _Attempts:
 
 
 def _find_toolchains(targets: Targets, settings: Settings, watcher: Watcher) -> None:
-    """Note the Lean of each source. Installing one happens here, once, before any worker asks for it."""
+    """Note the Lean of each source. Installing one happens here, once, before any runner asks for it."""
 
     @functools.cache
     def lean(folder: Path) -> str | None:
         try:
             return describe_lean(find_toolchain(folder, settings.lean, watcher.notice))
-        except LoadError:  # The worker meets the same error, and it then counts against the file.
+        except LoadError:  # The runner meets the same error, and it then counts against the file.
             return None
 
     for file, source in targets.sources.items():

@@ -1,4 +1,4 @@
-"""Workers as actors on a Ray cluster. A node with a GPU holds one copy of each model for them all."""
+"""Runners as actors on a Ray cluster. A node with a GPU holds one copy of each model for them all."""
 
 import itertools
 import logging
@@ -37,7 +37,7 @@ class RayPool:
         self._numbers = itertools.count()
         self._actors: dict[int, Any] = {}
         self._nodes: dict[int, str] = {}
-        """Of the workers that have started."""
+        """Of the runners that have started."""
         self._calls: dict[Any, int] = {}
         self._hosts: dict[str, Any] = {}
         self._complain_at = time.monotonic() + _PATIENCE
@@ -47,10 +47,10 @@ class RayPool:
 
     def idle(self) -> list[int]:
         busy = set(self._calls.values())
-        return [worker for worker in self._nodes if worker not in busy]
+        return [runner for runner in self._nodes if runner not in busy]
 
-    def submit(self, worker: int, job: Job) -> None:
-        self._calls[self._actors[worker].work.remote(job, self._host(self._nodes[worker]))] = worker
+    def submit(self, runner: int, job: Job) -> None:
+        self._calls[self._actors[runner].work.remote(job, self._host(self._nodes[runner]))] = runner
 
     def wait(self, timeout: float) -> list[tuple[int, Reply]]:
         if self._nodes:
@@ -62,7 +62,7 @@ class RayPool:
             self._tell(f"Waiting for {wanted} on the Ray cluster.")
         ready, _ = self._ray.wait(list(self._calls), timeout=timeout)
         replies = [(self._calls[call], self._receive(call)) for call in ready]
-        return [(worker, reply) for worker, reply in replies if reply]
+        return [(runner, reply) for runner, reply in replies if reply]
 
     def close(self) -> None:
         for actor in filter(None, [*self._actors.values(), *self._hosts.values()]):
@@ -70,23 +70,23 @@ class RayPool:
         self._ray.shutdown()
 
     def _hire(self) -> None:
-        worker = next(self._numbers)
-        self._actors[worker] = self._actor.remote(self._settings, Path.cwd())
-        self._calls[self._actors[worker].node.remote()] = worker
+        runner = next(self._numbers)
+        self._actors[runner] = self._actor.remote(self._settings, Path.cwd())
+        self._calls[self._actors[runner].node.remote()] = runner
 
     def _receive(self, call: Any) -> Reply | None:
-        worker = self._calls.pop(call)
+        runner = self._calls.pop(call)
         try:
             answer: str | Reply = self._ray.get(call)
         except self._ray.exceptions.RayError as error:
-            if worker not in self._nodes and getattr(error, "actor_init_failed", False):
-                return Fatal(f"A Ray worker cannot start. Every node needs this prover3d installed.\n{error}")
-            self._ray.kill(self._actors.pop(worker))
+            if runner not in self._nodes and getattr(error, "actor_init_failed", False):
+                return Fatal(f"A Ray runner cannot start. Every node needs this prover3d installed.\n{error}")
+            self._ray.kill(self._actors.pop(runner))
             self._hire()
             last = str(error).strip().rpartition("\n")[2]
-            return Lost(f"Ray says: {last}") if self._nodes.pop(worker, None) else None
+            return Lost(f"Ray says: {last}") if self._nodes.pop(runner, None) else None
         if isinstance(answer, str):
-            self._nodes[worker] = answer
+            self._nodes[runner] = answer
             return None
         return answer
 
@@ -140,7 +140,7 @@ class _RemoteRunner:
     def __init__(self, settings: Settings, folder: Path) -> None:
         _enter(folder)
         self._settings = settings
-        self._worker: Any = None
+        self._runner: Any = None
 
     def node(self) -> str:
         import ray
@@ -150,13 +150,13 @@ class _RemoteRunner:
     def work(self, job: Job, host: Any) -> Reply:
         from prover3d.sessions.runs.job_runner import JobRunner
 
-        if self._worker is None:
+        if self._runner is None:
             try:
                 model, generator = borrow(host) if host else (None, None)
             except Prover3DError as error:
                 return Fatal(str(error))
-            self._worker = JobRunner(self._settings, model=model, generator=generator)
-        reply: Reply = self._worker.work(job)
+            self._runner = JobRunner(self._settings, model=model, generator=generator)
+        reply: Reply = self._runner.work(job)
         return reply
 
 

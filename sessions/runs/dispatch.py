@@ -1,4 +1,4 @@
-"""Handing jobs to workers, so that each stays on one file, in the file's order, for as long as it can."""
+"""Handing jobs to runners, so that each stays on one file, in the file's order, for as long as it can."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ class FileQueue:
     jobs: Iterator[Job]
     left: int
     again: list[tuple[Job, int]] = field(default_factory=list)
-    """Jobs whose worker died, each with how often."""
+    """Jobs whose runner died, each with how often."""
 
 
 class Dispatcher:
@@ -42,7 +42,7 @@ class Dispatcher:
                 self._assign(queues)
             elif not self._running:
                 break
-            # Workers have their next jobs before the caller spends time on these answers.
+            # Runners have their next jobs before the caller spends time on these answers.
             yield from answers
             answers = []
             if not queues and not self._running:
@@ -54,44 +54,44 @@ class Dispatcher:
             raise Prover3DError(_nothing_loads(held))
 
     def _assign(self, queues: dict[str, FileQueue]) -> None:
-        for worker in self._pool.idle():
+        for runner in self._pool.idle():
             if not queues:
                 return
-            file = self._files[worker] = self._choose(worker, queues)
+            file = self._files[runner] = self._choose(runner, queues)
             queue = queues[file]
             job, deaths = queue.again.pop() if queue.again else (next(queue.jobs), 0)
             queue.left -= 1
             if not queue.left:
                 del queues[file]
-            self._running[worker] = job, deaths
-            self._pool.submit(worker, job)
-            self._watcher.began(worker, job)
+            self._running[runner] = job, deaths
+            self._pool.submit(runner, job)
+            self._watcher.began(runner, job)
 
-    def _choose(self, worker: int, queues: dict[str, FileQueue]) -> str:
-        """Its own file; else one that nobody has; else the one with the most left for each worker on it."""
-        if (own := self._files.get(worker)) in queues:
+    def _choose(self, runner: int, queues: dict[str, FileQueue]) -> str:
+        """Its own file; else one that nobody has; else the one with the most left for each runner on it."""
+        if (own := self._files.get(runner)) in queues:
             return own
         crowd = Counter(self._files.values())
         free = next((file for file in queues if not crowd[file]), None)
         return free or max(queues, key=lambda file: queues[file].left / crowd[file])
 
     def _collect(self, queues: dict[str, FileQueue]) -> Iterator[Answer]:
-        for worker, reply in self._pool.wait(0.5):
+        for runner, reply in self._pool.wait(0.5):
             if isinstance(reply, Notice):
-                self._watcher.said(worker, reply.text)
+                self._watcher.said(runner, reply.text)
                 continue
             if isinstance(reply, Fatal):
                 raise Prover3DError(reply.reason)
-            job, deaths = self._running.pop(worker)
-            self._watcher.rested(worker)
+            job, deaths = self._running.pop(runner)
+            self._watcher.rested(runner)
             if not isinstance(reply, Lost):
                 self.trusted |= isinstance(reply, Done)
                 yield job, reply
                 continue
-            del self._files[worker]
-            self._watcher.notice(f"A worker died at {_where(job)}: {reply.reason}")
+            del self._files[runner]
+            self._watcher.notice(f"A runner died at {_where(job)}: {reply.reason}")
             if deaths + 1 == _TRIES:
-                yield job, Unloadable(f"{_TRIES} workers died here. The last time, {reply.reason}")
+                yield job, Unloadable(f"{_TRIES} runners died here. The last time, {reply.reason}")
             else:
                 queue = queues.setdefault(job.source.file, FileQueue(iter(()), 0))
                 queue.again.append((job, deaths + 1))

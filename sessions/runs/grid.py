@@ -9,7 +9,7 @@ import msgspec
 from prover3d.core.errors import Prover3DError
 from prover3d.core.settings import Settings
 
-# None of these changes what a job's process has loaded, so one process serves every cell.
+# None of these changes what a runner has loaded, so one runner serves every cell.
 AXES = (
     "filter",
     "k",

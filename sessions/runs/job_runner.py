@@ -1,4 +1,4 @@
-"""One worker of a run: a prover that keeps its file open from job to job."""
+"""One runner of a run: a prover that keeps its file open from job to job."""
 
 import hashlib
 import socket
@@ -76,7 +76,7 @@ class JobRunner:
         except Prover3DError as error:
             return Fatal(str(error))
         except OSError as error:
-            return Fatal(f"A worker on {socket.gethostname()} cannot go on: {error}")
+            return Fatal(f"A runner on {socket.gethostname()} cannot go on: {error}")
 
     def close(self) -> None:
         self._stack.close()

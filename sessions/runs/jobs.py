@@ -1,4 +1,4 @@
-"""What passes between the coordinator of a run and its workers."""
+"""What passes between the coordinator of a run and its runners."""
 
 from pathlib import Path
 from typing import Protocol
@@ -96,7 +96,7 @@ class Fatal(Struct, frozen=True):
 
 
 class Lost(Struct, frozen=True):
-    """The worker died, and another takes its place."""
+    """The runner died, and another takes its place."""
 
     reason: str
 
@@ -111,13 +111,13 @@ Reply = Done | Unloadable | Fatal | Lost | Notice
 
 
 class JobPool(Protocol):
-    """Workers, each with its own Lean and at most one job."""
+    """Runners, each with its own Lean and at most one job."""
 
     def idle(self) -> list[int]: ...
 
-    def submit(self, worker: int, job: Job) -> None: ...
+    def submit(self, runner: int, job: Job) -> None: ...
 
     def wait(self, timeout: float) -> list[tuple[int, Reply]]:
-        """What workers have said, waiting up to `timeout` seconds for the first word."""
+        """What runners have said, waiting up to `timeout` seconds for the first word."""
 
     def close(self) -> None: ...

@@ -1,4 +1,4 @@
-"""Workers as processes on this machine."""
+"""Runners as processes on this machine."""
 
 import multiprocessing
 import os
@@ -18,60 +18,60 @@ _GRACE = 3.0
 
 
 class LocalPool:
-    """A worker starts with its first job, so a small run does not pay for idle ones."""
+    """A runner starts with its first job, so a small run does not pay for idle ones."""
 
     def __init__(self, settings: Settings, size: int) -> None:
         self._settings = settings
         self._size = size
-        self._workers: dict[int, tuple[BaseProcess, Connection]] = {}
+        self._runners: dict[int, tuple[BaseProcess, Connection]] = {}
         self._busy: dict[Connection, int] = {}
 
     def idle(self) -> list[int]:
         busy = set(self._busy.values())
-        return [worker for worker in range(self._size) if worker not in busy]
+        return [runner for runner in range(self._size) if runner not in busy]
 
-    def submit(self, worker: int, job: Job) -> None:
-        if worker not in self._workers:
+    def submit(self, runner: int, job: Job) -> None:
+        if runner not in self._runners:
             context = multiprocessing.get_context("spawn")
             ours, theirs = context.Pipe()
             process = context.Process(target=_serve, args=(theirs, self._settings, self._size))
             process.start()
             theirs.close()
-            self._workers[worker] = process, ours
-        pipe = self._workers[worker][1]
-        self._busy[pipe] = worker
+            self._runners[runner] = process, ours
+        pipe = self._runners[runner][1]
+        self._busy[pipe] = runner
         with suppress(OSError):  # `wait` finds that it died.
             pipe.send(job)
 
     def wait(self, timeout: float) -> list[tuple[int, Reply]]:
         ready = wait(list(self._busy), timeout)
         replies = []
-        for pipe, worker in list(self._busy.items()):
+        for pipe, runner in list(self._busy.items()):
             if pipe in ready:
-                reply = self._receive(worker)
+                reply = self._receive(runner)
                 if not isinstance(reply, Notice):
                     del self._busy[pipe]
-                replies.append((worker, reply))
+                replies.append((runner, reply))
         return replies
 
-    def _receive(self, worker: int) -> Reply:
-        process, pipe = self._workers[worker]
+    def _receive(self, runner: int) -> Reply:
+        process, pipe = self._runners[runner]
         try:
             reply: Reply = pipe.recv()
         except (EOFError, OSError):
-            del self._workers[worker]
+            del self._runners[runner]
             pipe.close()
             _reap(process, _GRACE)
             return Lost(f"its process ended with status {process.exitcode}")
         return reply
 
     def close(self) -> None:
-        for process, pipe in self._workers.values():
+        for process, pipe in self._runners.values():
             if pipe in self._busy:
                 process.terminate()
             pipe.close()
         deadline = time.monotonic() + _GRACE
-        for process, _ in self._workers.values():
+        for process, _ in self._runners.values():
             _reap(process, max(deadline - time.monotonic(), 0))
 
 
@@ -81,14 +81,14 @@ def _reap(process: BaseProcess, timeout: float) -> None:
     process.join()
 
 
-def _serve(pipe: Connection, settings: Settings, workers: int) -> None:
+def _serve(pipe: Connection, settings: Settings, runners: int) -> None:
     tune_interpreter()
-    # Ctrl-C is for the coordinator, which then ends its workers with SIGTERM.
+    # Ctrl-C is for the coordinator, which then ends its runners with SIGTERM.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    if workers > 1:
-        os.environ.setdefault("OMP_NUM_THREADS", str(max(usable_cores() // workers, 1)))
+    if runners > 1:
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(usable_cores() // runners, 1)))
     lock = threading.Lock()
 
     def send(reply: Reply) -> None:
@@ -98,12 +98,12 @@ def _serve(pipe: Connection, settings: Settings, workers: int) -> None:
     with suppress(KeyboardInterrupt, EOFError, ConnectionError):
         from prover3d.sessions.runs.job_runner import JobRunner
 
-        worker = JobRunner(settings, lambda text: send(Notice(text)))
+        runner = JobRunner(settings, lambda text: send(Notice(text)))
         try:
             while True:
-                send(worker.work(pipe.recv()))
+                send(runner.work(pipe.recv()))
         finally:
-            worker.close()
+            runner.close()
 
 
 def _die_with_parent() -> None:

@@ -1,4 +1,4 @@
-"""One copy of each GPU model in a Ray actor, and the stand-ins through which a node's workers use it."""
+"""One copy of each GPU model in a Ray actor, and the stand-ins through which a node's runners use it."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -17,7 +17,7 @@ Loader = Callable[[Settings], Models]
 
 
 def load_for_gpu(settings: Settings) -> Models:
-    """Only what is worth sharing: for a model on the CPU, workers would just queue for one core."""
+    """Only what is worth sharing: for a model on the CPU, runners would just queue for one core."""
     from prover3d.core.generate.prompts import choose_format
     from prover3d.core.transition.load import load_model
 
@@ -26,7 +26,7 @@ def load_for_gpu(settings: Settings) -> Models:
         model = load_model(settings.model, settings.device)
     kind, _, name = settings.generator[0].partition(":")
     alone = kind == "hf" and len(settings.generator) == 1
-    # A retriever reads the lemmas at each worker's own hole, so it cannot serve several.
+    # A retriever reads the lemmas at each runner's own hole, so it cannot serve several.
     if alone and not choose_format(name, settings).retriever:
         with needs_extra("torch", "An hf: generator"):
             from prover3d.core.devices import choose_device
@@ -62,7 +62,7 @@ class Host:
 
 
 def borrow(host: Any) -> Models:
-    """`host` is the handle of an actor. What it does not offer, a worker loads for itself."""
+    """`host` is the handle of an actor. What it does not offer, a runner loads for itself."""
     device, generates = _ask(host.offer.remote())
     return _SharedModel(host, device) if device else None, _SharedGenerator(host) if generates else None
 

@@ -166,7 +166,7 @@ def test_a_run_resumes_after_every_kind_of_stop_with_nothing_lost_or_repeated(cl
     max(run.children(), key=lambda child: len(child.children())).kill()
     more(run)
     status, said = stop(run, lambda: os.killpg(run.pid, signal.SIGINT))
-    assert status == 130 and "A worker died" in said and "same command" in said
+    assert status == 130 and "A runner died" in said and "same command" in said
 
     run = start()
     assert stop(run, run.kill)[0] == -signal.SIGKILL

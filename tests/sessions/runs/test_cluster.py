@@ -13,7 +13,7 @@ import pytest
 
 from prover3d.sessions.runs.folder import read_results
 
-# Two workers on the node with a GPU, and models that note each process that loads them.
+# Two runners on the node with a GPU, and models that note each process that loads them.
 SHARING = """
 import os, sys
 import numpy as np
@@ -107,13 +107,13 @@ def test_every_theorem_has_one_result_though_a_node_is_killed(cluster, arguments
             said = run.communicate(timeout=120)[1]
         finally:
             run.kill()
-    assert run.returncode == 0 and "A worker died" in said, said
+    assert run.returncode == 0 and "A runner died" in said, said
     rows = read_results(folder)
     assert sorted(row.problem for row in rows) == list(range(40))
     assert all(row.status == "proved" and (folder / row.record).is_file() for row in rows)
 
 
-def test_the_workers_of_a_node_share_one_copy_of_a_gpu_model(arguments, tmp_path):
+def test_the_runners_of_a_node_share_one_copy_of_a_gpu_model(arguments, tmp_path):
     command = [sys.executable, "-c", SHARING, tmp_path / "loads", *arguments, "--jobs", "2", "-k", "2"]
     done = subprocess.run([*command, "--sample", "20"], capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr

@@ -12,22 +12,22 @@ from prover3d.sessions.runs.watch import Watcher
 
 
 class ShuffledPool:
-    """Workers that finish in a random order."""
+    """Runners that finish in a random order."""
 
     def __init__(self, size, answer=lambda job: Done(), seed=0):
         self.size, self.answer, self.rng = size, answer, random.Random(seed)
         self.busy, self.history = {}, defaultdict(list)
 
     def idle(self):
-        return [worker for worker in range(self.size) if worker not in self.busy]
+        return [runner for runner in range(self.size) if runner not in self.busy]
 
-    def submit(self, worker, job):
-        self.busy[worker] = job
-        self.history[worker].append(place(job))
+    def submit(self, runner, job):
+        self.busy[runner] = job
+        self.history[runner].append(place(job))
 
     def wait(self, timeout):
-        worker = self.rng.choice(list(self.busy))
-        return [(worker, self.answer(self.busy.pop(worker)))]
+        runner = self.rng.choice(list(self.busy))
+        return [(runner, self.answer(self.busy.pop(runner)))]
 
 
 def place(job):
@@ -46,7 +46,7 @@ def run(pool, **sizes):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_a_worker_goes_through_a_file_once_and_in_order(seed):
+def test_a_runner_goes_through_a_file_once_and_in_order(seed):
     pool = ShuffledPool(3, seed=seed)
     assert len(run(pool, a=40, b=3, c=9, d=1)) == 53
     assert {jobs[0][0] for jobs in pool.history.values()} == {"a", "b", "c"}
@@ -56,23 +56,23 @@ def test_a_worker_goes_through_a_file_once_and_in_order(seed):
         assert all(visit == sorted(visit) for visit in visits)
 
 
-def test_workers_share_one_big_file():
+def test_runners_share_one_big_file():
     pool = ShuffledPool(2)
     run(pool, a=100)
     assert min(map(len, pool.history.values())) > 30 and len(pool.history) == 2
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_every_job_is_answered_once_however_workers_die(seed):
+def test_every_job_is_answered_once_however_runners_die(seed):
     rng = random.Random(seed)
     pool = ShuffledPool(3, lambda job: Lost("killed") if rng.random() < 0.3 else Done(), seed)
     places = sorted(where for where, _ in run(pool, a=20, b=20))
     assert places == [(file, line) for file in "ab" for line in range(20)]
 
 
-def test_a_job_that_kills_every_worker_becomes_an_error():
+def test_a_job_that_kills_every_runner_becomes_an_error():
     answers = dict(run(ShuffledPool(1, lambda job: Lost("killed") if job.problem.line == 1 else Done()), a=3))
-    assert "3 workers died" in answers["a", 1].reason and answers["a", 2] == Done()
+    assert "3 runners died" in answers["a", 1].reason and answers["a", 2] == Done()
 
 
 def test_a_run_stops_with_no_result_when_the_first_five_fail_to_load():
@@ -94,7 +94,7 @@ def test_a_fault_of_the_set_up_stops_the_run():
         run(ShuffledPool(2, lambda job: Fatal("no such model")), a=3)
 
 
-def test_jobs_are_made_only_as_workers_need_them():
+def test_jobs_are_made_only_as_runners_need_them():
     endless = queues(a=10**12)
     assert len(list(itertools.islice(Dispatcher(ShuffledPool(2), Watcher()).run(endless), 10))) == 10
     assert endless["a"].left == 10**12 - 12
