@@ -16,7 +16,9 @@ from prover3d.core.lean.document import Lean, LeanFile
 from prover3d.core.lean.types import Document, Hole
 from prover3d.core.lean.worker import WorkerDied
 from prover3d.core.search.events import Event, Result, Started
-from prover3d.core.search.search import Parts, Search
+from prover3d.core.search.expansion import Parts
+from prover3d.core.search.policy import policy_for
+from prover3d.core.search.search import Search
 from prover3d.core.select.filters import make_filter
 from prover3d.core.select.types import Filter
 from prover3d.core.settings import Settings, checked
@@ -85,7 +87,9 @@ class Prover:
         settings = checked(settings) if settings else self.settings
         emit = on_event or (lambda _: None)
         with document.enter(hole) as runner:
-            runner.configure(whole=settings.paper, repeatable=settings.max_tactics is not None)
+            runner.configure(
+                whole=policy_for(settings).whole_states, repeatable=settings.max_tactics is not None
+            )
             self._parts.generators.prepare(runner)
             if self._parts.filter(settings).needs_model:
                 self._parts.model()

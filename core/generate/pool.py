@@ -6,12 +6,13 @@ import math
 import re
 from collections.abc import Sequence, Sized
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import NamedTuple
 
 import numpy as np
 
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.listed import ListGenerator
-from prover3d.core.generate.types import Candidate, Generator, Query
+from prover3d.core.generate.types import Candidate, Generator, HasSlowRules, Query, SlowRule
 from prover3d.core.lean.types import TacticRunner
 
 _FENCED = re.compile(r"\s*```(?:lean4?)?(.*?)(?:```.*)?", re.DOTALL)
@@ -30,10 +31,19 @@ def gather(generator: Generator, query: Query) -> list[Candidate]:
     return [candidates[at] for at in sorted(best)]
 
 
+class Proposal(NamedTuple):
+    candidates: tuple[Candidate, ...]
+    """Distinct, and the likeliest first."""
+    generated: int
+    """How many there were before repeats were merged."""
+    slow_rules: tuple[SlowRule, ...]
+
+
 class GeneratorPool:
     def __init__(self, generators: Sequence[Generator]) -> None:
         self._fast = [generator for generator in generators if not generator.slow]
         self._slow = [generator for generator in generators if generator.slow]
+        self._with_rules = [generator for generator in self._fast if isinstance(generator, HasSlowRules)]
         self._thread = ThreadPoolExecutor(1)
         self._pending: dict[str, Future[list[list[Candidate]]]] = {}
         self.slow = bool(self._slow)
@@ -49,13 +59,14 @@ class GeneratorPool:
             work = self._thread.submit(lambda: [gather(each, query) for each in self._slow])
             self._pending[query.state.key] = work
 
-    def propose(self, query: Query, limit: float | None) -> tuple[tuple[Candidate, ...], int] | None:
-        """Distinct candidates, likeliest first, and how many were generated. None after `limit` seconds."""
+    def propose(self, query: Query, limit: float | None) -> Proposal | None:
+        """None if the slow generators take more than `limit` seconds."""
         self.prefetch(query)
+        if self.slow and not wait([self._pending[query.state.key]], limit).done:
+            return None
         lists = [gather(each, query) for each in self._fast]
+        slow_rules = tuple(rule for each in self._with_rules for rule in each.slow_rules(query))
         if self.slow:
-            if not wait([self._pending[query.state.key]], limit).done:
-                return None
             lists += self._pending.pop(query.state.key).result()
         merged: dict[str, Candidate] = {}
         for candidates in filter(None, lists):
@@ -68,7 +79,7 @@ class GeneratorPool:
                 if tactic and (tactic not in merged or merged[tactic].logp < logp):
                     merged[tactic] = Candidate(tactic, logp, candidate.origin, candidate.traits)
         ranked = sorted(merged.values(), key=lambda candidate: -candidate.logp)
-        return tuple(ranked), sum(map(len, lists))
+        return Proposal(tuple(ranked), sum(map(len, lists)), slow_rules)
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)

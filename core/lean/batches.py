@@ -30,6 +30,7 @@ class _Progress:
     """How many of `left` that thread has been given."""
     suspect: bool = False
     """Whether its next tactic was one of several that were running when Lean died. It runs again alone."""
+    dropped: bool = False
 
     def add(self, outcome: Outcome) -> None:
         self.outcomes.append(outcome)
@@ -57,7 +58,7 @@ class Batches:
         self._send()
 
     def wait(self, timeout: float, only: Batch | None = None) -> tuple[Batch, Outcome | None] | None:
-        wanted = [self._open[only]] if only else list(self._open.values())
+        wanted = [self._open[only]] if only else [each for each in self._open.values() if not each.dropped]
         end = time.monotonic() + timeout
         while not (ready := next((each for each in wanted if each.ready), None)):
             self._send()
@@ -69,12 +70,26 @@ class Batches:
         return ready.batch, None
 
     def drop(self, batch: Batch) -> None:
-        if (progress := self._open.pop(batch, None)) and progress.on:
-            worker, channel = progress.on
-            channel.cancel()
-            with suppress(WorkerDied):
-                while worker.receive(channel).part:
-                    pass
+        if (progress := self._open.get(batch)) and not progress.dropped:
+            progress.dropped, progress.suspect = True, False
+            progress.left.clear()
+            if progress.on:
+                progress.on[1].call_off()
+        self._forget_dropped()
+
+    def drain(self, only: Batch | None = None) -> None:
+        for progress in self._open.values():
+            if progress.dropped and progress.on and only in (None, progress.batch):
+                worker, channel = progress.on
+                channel.cancel()
+                with suppress(WorkerDied):
+                    while worker.receive(channel).part:
+                        pass
+                progress.on = None
+        self._forget_dropped()
+
+    def _forget_dropped(self) -> None:
+        self._open = {batch: each for batch, each in self._open.items() if each.on or not each.dropped}
 
     def _send(self) -> None:
         """Give the free threads their work."""
@@ -132,12 +147,12 @@ class Batches:
     def _take_lines(self, progress: _Progress) -> None:
         while progress.on and progress.on[1].lines:
             worker, channel = progress.on
-            if part := worker.receive(channel).part:
+            if not (part := worker.receive(channel).part):
+                progress.on = None
+            elif not progress.dropped:
                 progress.add(self._states.outcome(progress.batch.state, ROW.decode(part), worker))
                 progress.sent -= 1
                 self._excused = False
-            else:
-                progress.on = None
 
     def _bury(self) -> None:
         """Settle the batches of a Lean that has died. The tactics that were not to blame run again."""

@@ -70,14 +70,18 @@ class Channel:
     def overruns(self, now: float) -> bool:
         """Cancel the job if its time is up. True once it has had `GRACE` beyond its limit to stop."""
         if now >= self.cancel_at:
-            self.cancel_at = math.inf
+            self.cancel_at, self._deadline = math.inf, max(self._deadline, now)
             self._cancel_up_to(self._job)
         return now >= min(self._deadline, self._cancelled_at) + GRACE
 
-    def cancel(self) -> None:
-        """Stop every job handed out so far. Any thread may call this."""
-        self._cancelled_at = min(self._cancelled_at, time.monotonic())
+    def call_off(self) -> None:
+        """Ask Lean to stop every job handed out so far."""
         self._cancel_up_to(self.next_job)
+
+    def cancel(self) -> None:
+        """The same, but it has only `GRACE` to do so. Any thread may call this."""
+        self._cancelled_at = min(self._cancelled_at, time.monotonic())
+        self.call_off()
 
     def close(self) -> None:
         """Lines that Lean wrote before it died are kept."""

@@ -110,6 +110,9 @@ class DojoRunner:
     def drop(self, batch: Batch) -> None:
         self._batches.pop(batch, None)
 
+    def drain(self) -> None:
+        """Nothing runs between calls."""
+
     def run(
         self,
         state: State,

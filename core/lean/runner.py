@@ -54,6 +54,9 @@ class LeanRunner:
     def drop(self, batch: Batch) -> None:
         self._batches.drop(batch)
 
+    def drain(self) -> None:
+        self._batches.drain()
+
     def run(
         self,
         state: State,
@@ -69,6 +72,7 @@ class LeanRunner:
                 yield news[1]
         finally:
             self.drop(batch)
+            self._batches.drain(batch)
 
     def check(self, scripts: Sequence[str], limit: float) -> Verdict:
         data = self.file.positions.data

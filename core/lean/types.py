@@ -51,6 +51,21 @@ class State(Struct, frozen=True):
     text: str
     goals: int = 1
 
+    @property
+    def context(self) -> str:
+        """The printed first goal, up to its `⊢`."""
+        return self.text[: self._turnstile]
+
+    @property
+    def target(self) -> str:
+        """All that is printed after that."""
+        return self.text[self._turnstile :].removeprefix("⊢ ")
+
+    @property
+    def _turnstile(self) -> int:
+        """It starts a line. A hypothesis may hold one too, as in a typing judgement."""
+        return max(0, f"\n{self.text}".find("\n⊢"))
+
 
 Status = Literal["solved", "progress", "unchanged", "error", "timeout", "crashed", "refused"]
 
@@ -193,7 +208,10 @@ class TacticRunner(Protocol):
         """The next outcome of any batch, or None after `timeout`. A batch with no outcome has ended."""
 
     def drop(self, batch: Batch) -> None:
-        """Call off the rest of a batch that has not ended."""
+        """Call off whatever is left of a batch. The tactic that is running may take a while to stop."""
+
+    def drain(self) -> None:
+        """Wait for the dropped batches to stop. After `GRACE`, that takes killing Lean."""
 
     def run(
         self,

@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from prover3d.core.lean.types import GRACE, TacticRunner
-from prover3d.core.search.slices import FIRST_SLICE
+from prover3d.core.lean.types import GRACE, Outcome, TacticRunner
+from prover3d.core.search.candidates import FIRST_SLICE
 from prover3d.core.settings import Settings
 
 MAX_RESTARTS = 10
@@ -41,6 +41,15 @@ class Budget:
             yield
         finally:
             self._worked, self._since = self._worked + time.monotonic() - start, None
+
+    def charge(self, kind: str, start: float) -> float:
+        """Count the seconds since `start` as spent on this kind of work, and return them."""
+        self.seconds[kind] += (seconds := self.elapsed - start)
+        return seconds
+
+    def cut_short(self, outcome: Outcome, time_slice: float = 0.0) -> bool:
+        """Whether a tactic was stopped before it had had its full time."""
+        return outcome.status == "timeout" and max(time_slice, outcome.seconds) < self.settings.tactic_time
 
     def tactic_limit(self, time_slice: float, *, others_wait: bool) -> float:
         """One that does not heed its first short limit must still leave the others half of the time."""

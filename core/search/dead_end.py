@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from prover3d.core.search.graph import Node
+from prover3d.core.search.policy import policy_for
 from prover3d.core.settings import Settings
 
 
@@ -12,10 +13,10 @@ def why_stuck(roots: Sequence[Node], settings: Settings) -> str:
     causes, limit = [], settings.tactic_time
     if any(node.status == "open" and node.depth >= settings.max_depth for node in goals):
         causes.append(f"goals are left {settings.max_depth} steps deep; --max-depth allows more")
-    if any(node.exhausted and node.pool and not node.pool.tried.all() for node in goals):
+    if any(node.exhausted and not node.candidates.all_tried for node in goals):
         causes.append(
             f"the paper's preset runs only {settings.k} candidates at a goal; -k runs more"
-            if settings.paper
+            if policy_for(settings).one_visit
             else "the filter picks none of the candidates that are left; try another --filter"
         )
     suggestions = (
@@ -30,7 +31,7 @@ def why_stuck(roots: Sequence[Node], settings: Settings) -> str:
             f"no candidate is left, but some were stopped after {limit:g} s; --tactic-time gives more"
         )
     only_lists = all(spec.startswith("list:") for spec in settings.generator)
-    if not (causes or only_lists) and any(node.generated >= settings.n for node in goals):
+    if not (causes or only_lists) and any(node.candidates.generated >= settings.n for node in goals):
         return "no candidate is left; -n asks for more"
     return ". Also, ".join(causes) or "no candidate is left, and the generator has no more; add a --generator"
 

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from prover3d.core.generate.types import Candidate
 from prover3d.core.lean.types import Outcome, Status
 from prover3d.core.search.graph import Node
-from prover3d.core.transition.types import Predictions, Transition
 
 _CLOSERS = 4
 _MALFORMED = ("invalid `grind` theorem", "invalid pattern", "Invalid field", "Unknown constant")
@@ -64,29 +63,6 @@ class Experience:
         if outcome.closes and not tactic.startswith("rename_i"):
             self.closers = tuple(dict.fromkeys([tactic, *self.closers]))[:_CLOSERS]
 
-    @staticmethod
-    def revise(node: Node, *, timed: bool) -> Predictions | None:
-        """The predictions after what has run at the goal, if the model learns from that."""
-        old = node.pool.predictions if node.pool else None
-        if not (node.pool and old and old.revise and node.history):
-            return None
-        rows = [index for index, _ in node.history]
-        ran = [
-            Transition(
-                node.candidates[index],
-                outcome.status,
-                outcome.seconds if timed else math.nan,
-                " ".join(state.key for state in outcome.states),
-                useful=False,
-            )
-            for index, outcome in node.history
-        ]
-        new = old.revise(rows, ran)
-        tried = node.pool.tried
-        new.success[tried], new.promise[tried] = old.success[tried], old.promise[tried]
-        new.seconds[rows] = old.seconds[rows]
-        return new
-
     def annotate(self, node: Node, candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
         if not node.depth:
             return tuple(candidates)
@@ -96,9 +72,9 @@ class Experience:
             f"growth:{min(max(growth, -3), 3)}",
             f"siblings:{min(len(edge.children), 3)}",
             f"waited:{(len(edge.parent.ran) // 8).bit_length()}",
-            f"context:{node.state.text.partition('⊢')[0] == edge.parent.state.text.partition('⊢')[0]}",
+            f"context:{node.state.context == edge.parent.state.context}",
         )
-        above = dict.fromkeys((each.tactic for each in edge.parent.candidates), "untried")
+        above = dict.fromkeys((each.tactic for each in edge.parent.candidates.all), "untried")
         above |= {tactic: outcome.status for tactic, outcome in edge.parent.ran.items()}
         spent = {each.lstrip("← ") for step in node.lineage() for each in _arguments(step.outcome.tactic)}
         return tuple(

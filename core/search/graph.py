@@ -10,14 +10,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from prover3d.core.generate.types import Candidate
 from prover3d.core.lean.types import Outcome, State
+from prover3d.core.search.candidates import CandidateSet
 from prover3d.core.search.events import NodeStatus
-
-if TYPE_CHECKING:
-    from prover3d.core.select.types import Pool
 
 
 @dataclass(eq=False)
@@ -32,19 +28,17 @@ class Node:
     """The first is the edge that made the node, unless it is a root."""
     edges: list[Edge] = field(default_factory=list)
     """Only those whose tactic succeeded."""
-    candidates: tuple[Candidate, ...] = ()
-    generated: int = 0
-    """How many candidates there were before repeats were merged."""
-    routine: tuple[int, ...] = ()
-    """The indices of the candidates that run whatever the filter picks."""
-    pool: Pool | None = None
+    expanded: bool = False
+    """Whether the generators have given it its candidates."""
+    candidates: CandidateSet = field(default_factory=CandidateSet)
     ran: dict[str, Outcome] = field(default_factory=dict)
     """The latest outcome of each text that has run here."""
-    history: list[tuple[int, Outcome]] = field(default_factory=list)
-    """Each run of a candidate, by its index."""
-    picked: tuple[int, ...] = ()
-    draws: int = 0
     exhausted: bool = False
+    """Whether its candidates were exhausted when the last job there ended."""
+
+    @property
+    def has_work(self) -> bool:
+        return not self.exhausted and (not self.expanded or self.candidates.drawable)
 
     @property
     def closed(self) -> bool:

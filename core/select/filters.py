@@ -1,5 +1,6 @@
 """The filters: which of a goal's untried candidates Lean runs next."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,11 +40,7 @@ def log_quality(pool: Pool, settings: Settings) -> Floats:
     predictions = _predictions(pool)
     if len(pool.logp) == 0:
         return np.zeros(0)
-    quality = (
-        _paper(pool.logp, predictions, settings)
-        if settings.paper
-        else _per_second(pool.logp, predictions, settings)
-    )
+    quality = _ranking(settings).log_quality(pool.logp, predictions, settings)
     if np.isnan(quality).any() or not np.isfinite(predictions.embeddings.sum()):
         raise Prover3DError("A model gave a score that is not a number. Try another --model or --generator.")
     return quality
@@ -79,6 +76,29 @@ def _paper(logp: Floats, predictions: Predictions, settings: Settings) -> Floats
     return quality
 
 
+def _shortlist(pool: Pool, quality: Floats, k: int) -> tuple[Indices, Indices]:
+    """Tactics that run at once cannot learn from each other, so a draw also avoids what is running."""
+    given = pool.succeeded if pool.running is None else pool.succeeded | pool.running
+    return _best(pool, quality, SHORTLIST * k), np.flatnonzero(given)
+
+
+@dataclass(frozen=True)
+class _Ranking:
+    """Where the paper's draw and our own differ."""
+
+    log_quality: Callable[[Floats, Predictions, Settings], Floats]
+    among: Callable[[Pool, Floats, int], tuple[Indices, Indices]]
+    """The candidates to draw from, in the order in which to run them, and those to condition on."""
+
+
+_BY_RATE = _Ranking(_per_second, _shortlist)
+_AS_IN_THE_PAPER = _Ranking(_paper, lambda pool, quality, k: (_untried(pool), np.zeros(0, np.intp)))
+
+
+def _ranking(settings: Settings) -> _Ranking:
+    return _AS_IN_THE_PAPER if settings.paper else _BY_RATE
+
+
 @dataclass(frozen=True)
 class DppFilter:
     """A draw that favours good candidates with different predicted effects."""
@@ -88,11 +108,7 @@ class DppFilter:
 
     def draw(self, pool: Pool, k: int, rng: np.random.Generator) -> Draw:
         quality = log_quality(pool, self.settings)
-        # `among` is in the order in which to run its members.
-        if self.settings.paper:
-            among, given = _untried(pool), np.zeros(0, np.intp)
-        else:
-            among, given = _best(pool, quality, SHORTLIST * k), np.flatnonzero(pool.succeeded)
+        among, given = _ranking(self.settings).among(pool, quality, k)
         if len(among) <= k:
             return _certain(pool, among)
         embeddings = _predictions(pool).embeddings[np.concatenate([given, among])]
@@ -108,8 +124,9 @@ class QualityFilter:
     needs_model: bool = True
 
     def draw(self, pool: Pool, k: int, rng: np.random.Generator) -> Draw:
-        best = _best(pool, log_quality(pool, self.settings), k)
-        return _certain(pool, np.sort(best) if self.settings.paper else best)
+        quality = log_quality(pool, self.settings)
+        among, _ = _ranking(self.settings).among(pool, quality, k)
+        return _certain(pool, among[np.isin(among, _best(pool, quality, k))])
 
 
 class TopKFilter:

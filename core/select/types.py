@@ -16,8 +16,9 @@ class Pool:
 
     logp: NDArray[np.float64]  # (N,)
     predictions: Predictions | None
-    tried: NDArray[np.bool_]  # (N,), already run here
+    tried: NDArray[np.bool_]  # (N,), already run here, or running
     succeeded: NDArray[np.bool_]  # (N,), run here with success
+    running: NDArray[np.bool_] | None = None  # (N,), given to a worker, with no outcome yet
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ class Endless(Many):
 def test_only_the_likeliest_n_are_kept(spec, monkeypatch):
     monkeypatch.setitem(sys.modules, "mine", sys.modules[__name__])
     pool = GeneratorPool([make_generator(spec, Settings(), print)])
-    candidates, generated = pool.propose(Query(State("key", "⊢ True"), 3), None)
+    candidates, generated, _ = pool.propose(Query(State("key", "⊢ True"), 3), None)
     pool.close()
     assert ([each.tactic for each in candidates], generated) == (["exact 0", "exact 1", "exact 2"], 3)
 

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from prover3d.core.search import frontier, slices
+from prover3d.core.search import candidates, frontier
 from prover3d.core.search.events import Checked, Drawn, NodeAdded, Proposed, Ran, Revised
 from prover3d.core.search.polish import Polisher, Proof
 
@@ -77,7 +77,7 @@ def test_a_tactic_that_ignores_its_short_limit_leaves_time_for_the_next(listed):
 
 def test_a_tactic_that_was_stopped_early_is_tried_again_after_a_restore(listed):
     listed.offer(["omega"])
-    stopped = Ran(0, 0, 0, 0, "omega", "timeout", slices.FIRST_SLICE, (), "", (), False)
+    stopped = Ran(0, 0, 0, 0, "omega", "timeout", candidates.FIRST_SLICE, (), "", (), False)
     file = listed.open(LATE)
     with listed.prover.search(file, file.holes()[0]) as search:
         search.restore(0, stopped)
@@ -164,7 +164,7 @@ def test_a_slow_tactic_is_stopped_early_and_gets_longer_each_time(listed):
 
 
 def test_a_stopped_tactic_returns_though_better_candidates_are_left(listed, monkeypatch):
-    monkeypatch.setattr(slices, "_SETBACK", 100.0)
+    monkeypatch.setattr(candidates, "_SETBACK", 100.0)
     events, cheap = [], [f"exact nothing{number}" for number in range(400)]
     listed.attempt(LATE, ["repeat skip", *cheap], events.append, tactic_time=0.5, n=401)
     first, second = (at for at, ran in enumerate(of(Ran, events)) if ran.tactic == "repeat skip")
