@@ -5,33 +5,33 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-
-from msgspec.structs import replace
+from typing import NamedTuple
 
 from prover3d.core.generate.types import Candidate
 from prover3d.core.lean.types import Outcome, Status
 from prover3d.core.search.graph import Node
 
 _CLOSERS = 4
+_LIST = re.compile(r"\[([^\]]*)\]")
+_SPENT = {(some, every): f"spent:{some}:{every}" for some in (False, True) for every in (False, True)}
 _MALFORMED = ("invalid `grind` theorem", "invalid pattern", "Invalid field", "Unknown constant")
 
 
-def _family(tactic: str) -> str:
+class _Parts(NamedTuple):
+    family: str
     """The tactic that does the last and heaviest part of the work."""
-    return tactic.rpartition("; ")[2].rpartition(" <;> ")[2].partition(" ")[0]
-
-
-@functools.lru_cache(maxsize=1 << 14)
-def _arguments(tactic: str) -> tuple[str, ...]:
+    names: frozenset[str]
     """What it has in square brackets."""
-    listed = re.findall(r"\[([^\]]*)\]", tactic)
-    return tuple(each for inside in listed for each in inside.split(", ") if each != "*")
+    uses: tuple[str, ...]
+    """Each of those with its family. A lemma that makes `simp` loop does so in `simp_all`, not in `grind`."""
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def _uses(tactic: str) -> tuple[str, ...]:
-    """A lemma that makes `simp` loop does so in `simp_all` too, but not in `grind`."""
-    return tuple(f"{_family(tactic)[:4]} {each}" for each in _arguments(tactic))
+def _parts(tactic: str) -> _Parts:
+    family = tactic.rpartition("; ")[2].rpartition(" <;> ")[2].partition(" ")[0]
+    listed = [each for inside in _LIST.findall(tactic) for each in inside.split(", ") if each != "*"]
+    names = frozenset(each.lstrip("← ") for each in listed)
+    return _Parts(family, names, tuple(f"{family[:4]} {each}" for each in listed))
 
 
 class Experience:
@@ -52,12 +52,13 @@ class Experience:
     def note(self, tactic: str, outcome: Outcome) -> None:
         if self._latest.get(tactic) != "solved":
             self._latest[tactic] = outcome.status
-        self._runs[_family(tactic)] += 1
-        self._timeouts[_family(tactic)] += outcome.status == "timeout"
+        family, _, uses = _parts(tactic)
+        self._runs[family] += 1
+        self._timeouts[family] += outcome.status == "timeout"
         if outcome.status == "timeout" or "maximum recursion depth" in outcome.message:
-            self._stalls.update(_uses(tactic))
+            self._stalls.update(uses)
         else:
-            self._finished.update(_uses(tactic))
+            self._finished.update(uses)
         if outcome.message.startswith(_MALFORMED):
             self.malformed |= {tactic}
         if outcome.closes and not tactic.startswith("rename_i"):
@@ -74,23 +75,30 @@ class Experience:
             f"waited:{(len(edge.parent.ran) // 8).bit_length()}",
             f"context:{node.state.context == edge.parent.state.context}",
         )
-        above = dict.fromkeys((each.tactic for each in edge.parent.candidates.all), "untried")
-        above |= {tactic: outcome.status for tactic, outcome in edge.parent.ran.items()}
-        spent = {each.lstrip("← ") for step in node.lineage() for each in _arguments(step.outcome.tactic)}
+        above = dict.fromkeys((each.tactic for each in edge.parent.candidates.all), "parent:untried")
+        above |= {tactic: f"parent:{outcome.status}" for tactic, outcome in edge.parent.ran.items()}
+        spent = {name for step in node.lineage() for name in _parts(step.outcome.tactic).names}
+        stalling = {use: count for use, count in self._stalls.items() if use not in self._finished}
+        timeouts = {
+            family: f"timeouts:{round(math.log2(self._runs[family] / count))}"
+            for family, count in self._timeouts.items()
+            if count
+        }
+
+        def traits(tactic: str) -> tuple[str, ...]:
+            family, names, uses = _parts(tactic)
+            found = [*shared, above.get(tactic, "parent:absent")]
+            if names:
+                found.append(_SPENT[not spent.isdisjoint(names), spent >= names])
+            if tactic in self._latest:
+                found.append(f"elsewhere:{self._latest[tactic]}")
+            if family in timeouts:
+                found.append(timeouts[family])
+            if stalling and (stalls := sum(stalling.get(use, 0) for use in uses)):
+                found.append(f"stalls:{min(stalls.bit_length(), 3)}")
+            return tuple(found)
+
         return tuple(
-            replace(each, traits=(*each.traits, *shared, *self._traits(each.tactic, above, spent)))
+            Candidate(each.tactic, each.logp, each.origin, each.traits + traits(each.tactic))
             for each in candidates
         )
-
-    def _traits(self, tactic: str, above: dict[str, str], spent: set[str]) -> list[str]:
-        """`above` is how each candidate fared at the parent, and `spent` what the steps so far used."""
-        family, traits = _family(tactic), [f"parent:{above.get(tactic, 'absent')}"]
-        if again := [each.lstrip("← ") in spent for each in _arguments(tactic)]:
-            traits.append(f"spent:{any(again)}:{all(again)}")
-        if tactic in self._latest:
-            traits.append(f"elsewhere:{self._latest[tactic]}")
-        if self._timeouts[family]:
-            traits.append(f"timeouts:{round(math.log2(self._runs[family] / self._timeouts[family]))}")
-        if stalls := sum(self._stalls[each] for each in _uses(tactic) if each not in self._finished):
-            traits.append(f"stalls:{min(stalls.bit_length(), 3)}")
-        return traits
