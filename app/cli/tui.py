@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from prover3d.app.cli.console import notice
 from prover3d.app.cli.options import with_search_options
 from prover3d.app.cli.places import place
+from prover3d.app.console import notice
 from prover3d.app.text import visible
 from prover3d.core.errors import LoadError, Prover3DError
 from prover3d.core.settings import resolve_settings
+from prover3d.sessions.engine.client import Engine
+from prover3d.sessions.engine.protocol import Open
 
 if TYPE_CHECKING:
     from prover3d.app.tui.app import Target
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 @with_search_options
 def tui(
+    context: typer.Context,
     target: Annotated[
         str | None,
         typer.Argument(
@@ -50,21 +53,22 @@ def tui(
         # Textual cannot wind down without its terminal. The engine closes the record when we are gone.
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
     os.environ.setdefault("TEXTUAL_FPS", "120")  # The answer to a key waits for the next frame.
-    gc.disable()  # Until the first frame is out.
+    gc.disable()  # Until the explorer has warmed up.
+    # Lean starts while Textual is imported. `main` may have started the process already.
+    engine = Engine(opened, context.obj) if isinstance(opened, Open) else None
     from prover3d.app.tui.app import Explorer
 
-    app = Explorer(opened, flags)
+    app = Explorer(opened, flags, engine)
     app.run()
     if app.live and app.live.worked_on and app.live.worked_on.exists():
         notice(f"To replay this attempt or go on: prover3d tui {shlex.quote(str(app.live.worked_on))}")
-    if app.live and app.live.stranded and app.live.stranded.failed:
-        raise Prover3DError(app.live.stranded.reason)
+    if app.live and app.live.no_attempt and app.live.no_attempt.failed:
+        raise Prover3DError(app.live.no_attempt.reason)
     raise typer.Exit(app.return_code or 0)
 
 
 def _resolve(target: str, flags: dict[str, Any]) -> "Target":
-    from prover3d.sessions.protocol import Open
-    from prover3d.sessions.replay import Replay
+    from prover3d.sessions.records.replay import Replay
 
     path, line = place(target)
     if path.is_dir():
@@ -77,11 +81,11 @@ def _resolve(target: str, flags: dict[str, Any]) -> "Target":
         raise LoadError(f"There is no file {path}. Give a Lean file, a saved attempt or the folder of a run.")
     if path.suffix != ".lean":
         return Replay(path)
-    return Open(str(path.absolute()), resolve_settings(flags, near=path), line)
+    return Open(str(path.absolute()), resolve_settings(flags, near=path, all_cores=True), line)
 
 
 def _print_saved() -> None:
-    from prover3d.sessions.saved import list_saved
+    from prover3d.sessions.records.saved import list_saved
 
     for saved in list_saved():
         status = saved.result.status if saved.result else "unfinished"

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from datetime import timedelta
 
-from prover3d.app.cli.console import notice
+from prover3d.app.console import notice
 from prover3d.app.text import count
 from prover3d.sessions.runs.folder import Row
 from prover3d.sessions.runs.watch import Cell, Watcher
@@ -72,7 +72,7 @@ class Log(Tally):
         if time.monotonic() - self._spoke > _QUIET:
             self.notice(f"Finding what to prove: {done}/{total} files")
 
-    def said(self, worker: int, text: str) -> None:
+    def said(self, runner: int, text: str) -> None:
         # Once results come, they show that the run is alive.
         if text not in self._heard and self.statuses.total() == self._resumed_at:
             self._heard.add(text)

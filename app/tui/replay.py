@@ -1,18 +1,16 @@
 """The screen that replays a record."""
 
-from typing import TYPE_CHECKING, ClassVar, cast
+from dataclasses import dataclass
+from typing import ClassVar
 
 from textual.binding import BindingType
+from textual.message import Message
 
 from prover3d.app.tui import keys
 from prover3d.app.tui.bars import badge, ending
 from prover3d.app.tui.outline import goal_item
 from prover3d.app.tui.screen import AttemptScreen
-from prover3d.core.errors import Prover3DError
-from prover3d.sessions.replay import Replay
-
-if TYPE_CHECKING:
-    from prover3d.app.tui.app import Explorer
+from prover3d.sessions.records.replay import Replay
 
 _SECONDS_A_STEP = 0.4
 
@@ -21,13 +19,17 @@ class ReplayScreen(AttemptScreen):
     BINDINGS: ClassVar[list[BindingType]] = [*keys.REPLAY, *AttemptScreen.SHARED]
     HELP_GROUPS = keys.REPLAY_HELP
 
+    @dataclass
+    class GoLive(Message):
+        screen: "ReplayScreen"
+
     def __init__(self, replay: Replay) -> None:
         super().__init__(replay.attempt.settings)
         self.replay = replay
         self.playing = False
-        self.tuner.can_focus = False
-        self.deck.outline.reset(replay.attempt)
-        self.deck.candidates.absence = "The search had made no candidates here."
+        self.settings_bar.can_focus = False
+        self.panes.tree_pane.reset(replay.attempt)
+        self.panes.candidates.absence = "The search had made no candidates here."
 
     def on_mount(self) -> None:
         self.set_interval(_SECONDS_A_STEP, self._play)
@@ -39,7 +41,7 @@ class ReplayScreen(AttemptScreen):
         if end := ending(attempt):
             state.append(end)
         self.headline.show(attempt.hole.file, attempt, state)
-        self.tuner.show(attempt.settings)
+        self.settings_bar.show(attempt.settings)
         self.status.show(attempt, f"recorded with Lean {attempt.started.lean_version}; nothing is running")
 
     def action_seek(self, steps: int) -> None:
@@ -54,10 +56,7 @@ class ReplayScreen(AttemptScreen):
     def action_go_live(self) -> None:
         self.replay.seek(self.replay.last)
         self.action_seek(0)
-        try:
-            cast("Explorer", self.app).go_live(self.replay)
-        except Prover3DError as error:
-            self.tell(str(error), "error")
+        self.post_message(self.GoLive(self))
 
     def run_tactic(self, text: str) -> None:
         self.tell("This is a replay. Press L to go on live.")
@@ -71,7 +70,7 @@ class ReplayScreen(AttemptScreen):
             self._seek(1)
 
     def _seek(self, steps: int) -> None:
-        replay, tree = self.replay, self.deck.outline
+        replay, tree = self.replay, self.panes.tree_pane
         replay.seek(0 if steps == 1 and replay.position == replay.last else replay.position + steps)
         self.playing &= replay.position < replay.last
         if replay.attempt is not tree.attempt:

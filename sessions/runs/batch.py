@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -17,11 +18,11 @@ from prover3d.core.paths import data_dir
 from prover3d.core.settings import Settings
 from prover3d.core.toolchain.find import find_toolchain
 from prover3d.sessions.runs import folder as disk
-from prover3d.sessions.runs.dispatch import Dispatcher, Lane
-from prover3d.sessions.runs.jobs import Attempt, Done, Pool, Probe
+from prover3d.sessions.runs.dispatch import Dispatcher, FileQueue
+from prover3d.sessions.runs.jobs import AttemptJob, Done, JobPool, ProbeJob
 from prover3d.sessions.runs.listing import list_problems
 from prover3d.sessions.runs.local import LocalPool
-from prover3d.sessions.runs.manifest import Manifest, Problem, Selection, theorems
+from prover3d.sessions.runs.manifest import LATER_SETTINGS, Manifest, Problem, Selection, theorems
 from prover3d.sessions.runs.provenance import (
     describe_lean,
     model_hashes,
@@ -45,8 +46,10 @@ class Request:
 
     @property
     def settings(self) -> Settings:
-        """Those that a worker starts with, which load every model that any cell needs."""
-        return max(self.cells.values(), key=lambda cell: (cell.filter in ("dpp", "quality"), cell.time))
+        """Those that a runner starts with: every model, and the most cores, that any cell needs."""
+        cells = self.cells.values()
+        fullest = max(cells, key=lambda cell: (cell.filter in ("dpp", "quality"), cell.time))
+        return replace(fullest, workers=max(cell.workers for cell in cells))
 
 
 def run_batch(request: Request, watcher: Watcher) -> list[Cell]:
@@ -101,13 +104,13 @@ class _Attempts:
 
     def make(self, dispatcher: Dispatcher, watcher: Watcher) -> None:
         watcher.planned(self._cells)
-        lanes = dict(self._lanes())
-        if lanes and self._loaded:
+        queues = dict(self._queues())
+        if queues and self._loaded:
             # Were the project no longer built, all that is left would be stored as errors.
-            probe = Probe(self._targets.source(self._loaded.file), self._loaded)
-            list(dispatcher.run({self._loaded.file: Lane(iter([probe]), 1)}))
-        for job, reply in dispatcher.run(lanes):
-            assert isinstance(job, Attempt)
+            probe = ProbeJob(self._targets.source(self._loaded.file), self._loaded)
+            list(dispatcher.run({self._loaded.file: FileQueue(iter([probe]), 1)}))
+        for job, reply in dispatcher.run(queues):
+            assert isinstance(job, AttemptJob)
             if not isinstance(reply, Done):
                 reply = Done(rows=tuple((job.failure(index, reply.reason), None) for index in job.problems))
             cell = self._cells[job.cell]
@@ -119,11 +122,11 @@ class _Attempts:
     def _slot(self, problem: int, cell: int, attempt: int) -> int:
         return problem * self._each + cell * len(self._seeds) + attempt
 
-    def _lanes(self) -> Iterator[tuple[str, Lane]]:
+    def _queues(self) -> Iterator[tuple[str, FileQueue]]:
         for file, group in itertools.groupby(self._theorems, lambda each: self._problems[each[0]].file):
             in_file = list(group)
             if left := sum(1 for _ in self._missing(in_file)):
-                yield file, Lane((itertools.starmap(self._job, self._missing(in_file))), left)
+                yield file, FileQueue((itertools.starmap(self._job, self._missing(in_file))), left)
 
     def _missing(self, in_file: list[range]) -> Iterator[tuple[range, int, int]]:
         """Each theorem, cell and attempt that lacks a result."""
@@ -134,7 +137,7 @@ class _Attempts:
                 if not all(self._stored[self._slot(index, cell, attempt)] for index in theorem):
                     yield theorem, cell, attempt
 
-    def _job(self, theorem: range, cell: int, attempt: int) -> Attempt:
+    def _job(self, theorem: range, cell: int, attempt: int) -> AttemptJob:
         slots = {index: self._slot(index, cell, attempt) for index in theorem}
         problems = {index: self._problems[index] for index, slot in slots.items() if not self._stored[slot]}
         placed = tuple(
@@ -144,17 +147,17 @@ class _Attempts:
         )
         settings = replace(self._cells[cell].settings, seed=self._seeds[attempt])
         source = self._targets.source(self._problems[theorem[0]].file)
-        return Attempt(source, problems, cell, attempt, settings, placed)
+        return AttemptJob(source, problems, cell, attempt, settings, placed)
 
 
 def _find_toolchains(targets: Targets, settings: Settings, watcher: Watcher) -> None:
-    """Note the Lean of each source. Installing one happens here, once, before any worker asks for it."""
+    """Note the Lean of each source. Installing one happens here, once, before any runner asks for it."""
 
     @functools.cache
     def lean(folder: Path) -> str | None:
         try:
             return describe_lean(find_toolchain(folder, settings.lean, watcher.notice))
-        except LoadError:  # The worker meets the same error, and it then counts against the file.
+        except LoadError:  # The runner meets the same error, and it then counts against the file.
             return None
 
     for file, source in targets.sources.items():
@@ -180,7 +183,15 @@ def _manifests(request: Request, targets: Targets) -> dict[str, Manifest]:
 
 def _default_folder(request: Request, wanted: dict[str, Manifest]) -> Path:
     """The same command on the same files finds its folder again."""
-    facts = [(cell.selection, cell.settings, cell.sources, cell.toolchains) for cell in wanted.values()]
+
+    def named_by(settings: dict[str, Any]) -> dict[str, Any]:
+        return {
+            name: value for name, value in settings.items() if (name, value) not in LATER_SETTINGS.items()
+        }
+
+    facts = [
+        (cell.selection, named_by(cell.settings), cell.sources, cell.toolchains) for cell in wanted.values()
+    ]
     digest = text_sha256(msgspec.json.encode(facts).decode(), versions()["prover3d"])
     return data_dir() / "runs" / f"{Path(request.selection.targets[0]).stem}-{digest[:8]}"
 
@@ -206,7 +217,7 @@ def _note_downloads(cells: list[Cell], settings: Settings, known: dict[str, str]
             disk.prepare(cell.folder, replace(disk.read_manifest(cell.folder), models=known | fetched))
 
 
-def _pool(request: Request, watcher: Watcher) -> Pool:
+def _pool(request: Request, watcher: Watcher) -> JobPool:
     if request.ray is None:
         return LocalPool(request.settings, request.jobs or 1)
     from prover3d.sessions.runs.cluster import RayPool

@@ -1,4 +1,4 @@
-"""What passes between the coordinator of a run and its workers."""
+"""What passes between the coordinator of a run and its runners."""
 
 from pathlib import Path
 from typing import Protocol
@@ -27,21 +27,21 @@ class Source(Struct, frozen=True):
         return Path(self.project or file.parent, f"{file.stem}.lean")
 
 
-class Survey(Struct, frozen=True):
+class ListJob(Struct, frozen=True):
     """List the problems of a Lean file."""
 
     source: Source
     reprove: bool
 
 
-class Probe(Struct, frozen=True):
+class ProbeJob(Struct, frozen=True):
     """Load a problem that has loaded before. If that fails, the fault is not the problem's."""
 
     source: Source
     problem: Problem
 
 
-class Attempt(Struct, frozen=True):
+class AttemptJob(Struct, frozen=True):
     """One attempt at one theorem."""
 
     source: Source
@@ -74,7 +74,7 @@ class Attempt(Struct, frozen=True):
         )
 
 
-Job = Survey | Probe | Attempt
+Job = ListJob | ProbeJob | AttemptJob
 
 
 class Done(Struct, frozen=True):
@@ -96,7 +96,7 @@ class Fatal(Struct, frozen=True):
 
 
 class Lost(Struct, frozen=True):
-    """The worker died, and another takes its place."""
+    """The runner died, and another takes its place."""
 
     reason: str
 
@@ -110,14 +110,14 @@ class Notice(Struct, frozen=True):
 Reply = Done | Unloadable | Fatal | Lost | Notice
 
 
-class Pool(Protocol):
-    """Workers, each with its own Lean and at most one job."""
+class JobPool(Protocol):
+    """Runners, each with its own Lean and at most one job."""
 
     def idle(self) -> list[int]: ...
 
-    def submit(self, worker: int, job: Job) -> None: ...
+    def submit(self, runner: int, job: Job) -> None: ...
 
     def wait(self, timeout: float) -> list[tuple[int, Reply]]:
-        """What workers have said, waiting up to `timeout` seconds for the first word."""
+        """What runners have said, waiting up to `timeout` seconds for the first word."""
 
     def close(self) -> None: ...

@@ -14,7 +14,9 @@ from prover3d.core.generate.types import Candidate
 from prover3d.core.lean.types import Hole, Verdict
 from prover3d.core.search.events import (
     Checked,
+    Deriving,
     Drawn,
+    Idle,
     NodeAdded,
     NodeChanged,
     Predicted,
@@ -24,10 +26,10 @@ from prover3d.core.search.events import (
     Started,
 )
 from prover3d.core.settings import Settings
-from prover3d.sessions.attempt import Attempt
-from prover3d.sessions.protocol import Gauges, Reviewed
+from prover3d.sessions.engine.protocol import Reviewed, Usage
 from prover3d.sessions.records import RecordWriter
-from prover3d.sessions.replay import Replay
+from prover3d.sessions.records.attempt import Attempt
+from prover3d.sessions.records.replay import Replay
 from prover3d.sessions.runs.folder import Row
 from prover3d.themes.palettes import THEMES
 from prover3d.themes.roles import Roles
@@ -36,8 +38,8 @@ HOSTILE = "[foo] xs[i] [/x] :a: \x1b[31m"
 SHOWN = "[foo] xs[i] [/x] :a: \\x1b[31m"
 
 
-def started(name="t"):
-    return Started(0, Hole("T.lean", 2, 2, 2, 7, name, "tactic"), Settings(), "4.33.0", "")
+def started(name="t", workers=1):
+    return Started(0, Hole("T.lean", 2, 2, 2, 7, name, "tactic"), Settings(workers=workers), "4.33.0", "")
 
 
 def ran(edge, node, tactic, children=(), status=None, candidate=None, message=""):
@@ -81,19 +83,69 @@ def record(tmp_path):
     return record
 
 
+def at_once():
+    """Two workers at one goal, and a third at a slow rule, which adds a candidate."""
+    _, root, proposed, drawn, *_ = story()
+    more = Predicted([0.5] * 5, [0.004] * 5, [0.3] * 5, proposed.predicted.embeddings + bytes([0, 90, 90]))
+    return [
+        started(workers=4),
+        root,
+        proposed,
+        drawn,
+        Running(0, 0, ("simp x", "cases n"), 0),
+        Deriving(0, 0, HOSTILE, 2),
+        Drawn(0, 0, (2,), [0, 0, 0.6, 0.4], 0.001),
+        Running(0, 0, ("omega",), 1),
+        Proposed(0, 0, (*proposed.candidates, Candidate("late", -9, "rule")), more, 0.5, 0.003),
+        Idle(0, 2),
+        Running(0, 0, ("rfl",), 3),
+        msgspec.structs.replace(ran(0, 0, "omega", status="error", candidate=2), worker=1),
+        Idle(0, 1),
+        ran(1, 0, "simp x", status="error", candidate=0),
+    ]
+
+
+async def test_each_worker_is_shown_with_its_goal_and_its_tactic_or_rule(explore, record):
+    def row(text):
+        return next(line for line in user.screen.split("\n")[5:] if f"{text}  " in line and "%" in line)
+
+    async with explore(record(at_once()), size=(160, 50)) as user:
+        assert "worker 1 ● #0 cases n" in user.screen and "worker 4 ● #0 rfl" in user.screen
+        assert "worker 2 idle" in user.screen and "worker 3 idle" in user.screen
+        await user.press("b", "b", "3", "j")
+        assert "worker 1 ● #0 simp x" in user.screen and "worker 2 ● #0 omega" in user.screen
+        assert "worker 3 ● #0 rule [foo] xs[i]" in user.screen and "late" not in user.screen
+        assert "running" in row("simp x") and "running" in row("omega") and "queued" in row("cases n")
+        assert "0.71" in row("simp x"), "it keeps the chance of the draw that picked it"
+        await user.press("n", "3", "G")
+        assert "▌" in row("late") and "–" in row("late") and "worker 3 idle" in user.screen
+
+
+async def test_workers_that_do_not_fit_are_counted(explore, record):
+    happened = [started(workers=64), story()[1], *(Running(0, 0, ("rfl",), w) for w in range(0, 64, 2))]
+    async with explore(record(happened), size=(80, 24)) as user:
+        assert "worker 1 ● #0 rfl" in user.screen and "63 more, 31 busy" in user.screen
+
+
+def test_a_worker_is_free_after_its_tactics_though_no_event_says_so():
+    attempt = Attempt(started(), story()[1:6])
+    assert attempt.queues(attempt.roots[0]) == [("cases n",)]
+    assert Attempt(started(), story()[1:9]).busy == {}
+
+
 async def test_text_stays_text_in_every_widget(explore, record):
     async with explore(record(story(HOSTILE)), size=(240, 50)) as user:
         screen = user.app.screen
         await user.press("3", "/", *"simp", "enter")
         await user.press("1", "j", "j", "j", "3")
         await user.press("u", "u", "3")
-        for pane in (screen.headline, *screen.deck.panes.values()):
-            if pane is screen.deck.script:
+        for pane in (screen.headline, *screen.panes.by_number.values()):
+            if pane is screen.panes.script:
                 continue
             text = " ".join(pane.render_line(y).text.strip() for y in range(pane.size.height))
-            assert (SHOWN[:9] if pane is screen.deck.map else SHOWN) in text, pane
+            assert (SHOWN[:9] if pane is screen.panes.map else SHOWN) in text, pane
         await user.press("1", "j", "j")
-        assert f"rfl {SHOWN}" in screen.deck.script.render_line(1).text
+        assert f"rfl {SHOWN}" in screen.panes.script.render_line(1).text
 
         screen.tell(f"told {HOSTILE}")
         await user.see(f"told {SHOWN}", patience=5)
@@ -122,7 +174,7 @@ async def test_the_panes_explain_the_search(explore, record):
         await user.press("g")
         assert "Lean      no: x" in user.screen
         await user.press(">", ">", ">", ">")
-        assert user.app.screen.deck.candidates.order == [1, 0, 2, 3]
+        assert user.app.screen.panes.candidates.order == [1, 0, 2, 3]
         await user.press("6")
         assert "◆ cases n" in user.screen or "cases n ◆" in user.screen
 
@@ -134,9 +186,9 @@ async def test_the_panes_explain_the_search(explore, record):
         assert "⊢ a + b = c" not in user.screen
         await user.press("/", *"skip", "enter")
         await user.press("enter")
-        assert user.app.screen.deck.outline.selected.key == ("goal", 2)
+        assert user.app.screen.panes.tree_pane.selected.key == ("goal", 2)
 
-        user.app.screen.status.measure(Gauges("cuda:0", "H100, 63% load, 3.1 of 80.0 GiB", 63, 2**29))
+        user.app.screen.status.measure(Usage("cuda:0", "H100, 63% load, 3.1 of 80.0 GiB", 63, 2**29))
         user.app.screen.show_bars()
         await user.see("model on cuda:0 │ H100, 63% load, 3.1 of 80.0 GiB ▆", patience=5)
         assert "generate 9ms, filter 4ms" in user.screen
@@ -186,7 +238,7 @@ async def test_a_long_list_scrolls_and_the_mouse_selects(explore, record):
     many = tuple(Candidate(f"exact lemma_{i}", -i) for i in range(100))
     happened = [*story()[:2], Proposed(0, 0, many, None, 0, 0), Drawn(0, 0, (0,), [1.0] + [0.0] * 99, 0)]
     async with explore(record(happened)) as user:
-        pane = user.app.screen.deck.candidates
+        pane = user.app.screen.panes.candidates
         await user.press("3", "G")
         assert "▌  exact lemma_99" in user.screen
         assert "P(pick)" in user.screen
@@ -195,7 +247,7 @@ async def test_a_long_list_scrolls_and_the_mouse_selects(explore, record):
         assert pane.candidate == 98
         await user.pilot.click(pane, offset=(8, 1))
         assert pane.column == "tactic"
-        await user.pilot.click(user.app.screen.deck.detail, offset=(16, 0))
+        await user.pilot.click(user.app.screen.panes.detail, offset=(16, 0))
         await user.see("No embeddings", patience=5)
 
 

@@ -13,7 +13,7 @@ import pytest
 
 from prover3d.sessions.runs.folder import read_results
 
-# Two workers on the node with a GPU, and models that note each process that loads them.
+# Two runners on the node with a GPU, and models that note each process that loads them.
 SHARING = """
 import os, sys
 import numpy as np
@@ -107,13 +107,13 @@ def test_every_theorem_has_one_result_though_a_node_is_killed(cluster, arguments
             said = run.communicate(timeout=120)[1]
         finally:
             run.kill()
-    assert run.returncode == 0 and "A worker died" in said, said
+    assert run.returncode == 0 and "A runner died" in said, said
     rows = read_results(folder)
     assert sorted(row.problem for row in rows) == list(range(40))
     assert all(row.status == "proved" and (folder / row.record).is_file() for row in rows)
 
 
-def test_the_workers_of_a_node_share_one_copy_of_a_gpu_model(arguments, tmp_path):
+def test_the_runners_of_a_node_share_one_copy_of_a_gpu_model(arguments, tmp_path):
     command = [sys.executable, "-c", SHARING, tmp_path / "loads", *arguments, "--jobs", "2", "-k", "2"]
     done = subprocess.run([*command, "--sample", "20"], capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
@@ -122,6 +122,21 @@ def test_the_workers_of_a_node_share_one_copy_of_a_gpu_model(arguments, tmp_path
     assert all(row.status == "proved" and row.candidates_generated == 3 for row in rows)
     bins = [one for row in rows for one in row.measures.error_bins]
     assert len(bins) == 20 and all(one.predicted == pytest.approx(0.75 * one.count) for one in bins)
+
+
+def test_an_attempt_reserves_a_cpu_for_each_worker(cluster):
+    code = f"""
+import time, ray
+from prover3d.core.settings import Settings
+from prover3d.sessions.runs.cluster import RayPool
+pool = RayPool("{cluster.address}", Settings(workers=2), None, print)
+while not pool.idle() or ray.available_resources().get("CPU"):
+    pool.wait(0.1) or time.sleep(0.1)
+print(pool.idle())
+pool.close()
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
+    assert done.stdout.splitlines()[-1:] == ["[0]"], done.stderr
 
 
 def test_an_address_that_is_no_head_node_is_refused(cli, tmp_path):
