@@ -7,8 +7,8 @@ from prover3d.app.tui.lines import Line, fit, joined, tactic
 from prover3d.app.tui.widgets import Bar
 from prover3d.sessions.records.attempt import Assignment, Attempt
 
-_NARROWEST_CELL = 30
-_SCREEN_ROWS_FOR_ONE = 16
+_NARROWEST_CELL = 26
+_SCREEN_ROWS_FOR_ONE = 12
 
 
 class WorkersBar(Bar):

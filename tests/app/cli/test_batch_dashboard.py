@@ -17,11 +17,11 @@ def test_the_dashboard_fits_the_screen_and_shows_names_as_written(width, height)
     dashboard, cell = Dashboard(console), Cell("", Path("run"), Settings(), total=100)
     dashboard.planned([cell])
     problem = Problem("A.lean", 1, "«xs[/i]\x1b[2J»" + "x" * 300, "")
-    job = AttemptJob(Source("A.lean", ""), problem, 0, 0, 0, Settings())
-    for worker in range(64):
-        dashboard.began(worker, job)
+    job = AttemptJob(Source("A.lean", ""), {0: problem}, 0, 0, Settings())
+    for runner in range(64):
+        dashboard.began(runner, job)
         cell.statuses["error"] += 1
-        dashboard.stored(cell, job.failure("two\nlines"))
+        dashboard.stored(cell, job.failure(0, "two\nlines"))
     with console.capture() as capture:
         console.print(dashboard)
     screen = capture.get()

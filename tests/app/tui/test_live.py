@@ -262,6 +262,24 @@ async def test_a_file_that_cannot_load_says_why_until_it_is_mended(explore, open
     assert list_saved() == []
 
 
+async def test_two_workers_are_seen_at_once_and_their_attempt_is_taken_up_again(explore, opening):
+    slow = [f"sleep {600 + i}; {PADDING[i]}" for i in range(4)]
+    async with explore(opening(WITNESS, slow, k=1, workers=2, routine=False)) as user:
+        await user.press("s")
+        await user.until(lambda: "worker 1 ● #" in user.screen and "worker 2 ● #" in user.screen)
+        await user.until(lambda: len(user.attempt.goals) >= 3)
+        await user.press("s")
+        await user.settle()
+        assert "worker 1 idle" in user.screen and "worker 2 idle" in user.screen
+        before = user.attempt
+        await user.press("ctrl+r")
+        await user.until(lambda: user.attempt not in (None, before))
+        await user.settle()
+        assert {goal.text for goal in user.attempt.goals.values()} == {
+            goal.text for goal in before.goals.values()
+        }
+
+
 async def test_the_chances_shown_are_those_of_the_draws_and_follow_the_settings(explore, opening):
     tactics = ["omega", "simp", "rfl", "grind", "simp_all", "cases n", "induction n", "decide", "constructor"]
     target = opening("example (n : Nat) : n + 1 ≠ 0 := by\n  sorry\n", tactics, filter="dpp", k=3, theta=4.0)

@@ -124,7 +124,7 @@ async def test_each_worker_is_shown_with_its_goal_and_its_tactic_or_rule(explore
 async def test_workers_that_do_not_fit_are_counted(explore, record):
     happened = [started(workers=64), story()[1], *(Running(0, 0, ("rfl",), w) for w in range(0, 64, 2))]
     async with explore(record(happened), size=(80, 24)) as user:
-        assert "worker 1 ● #0 rfl" in user.screen and "63 more, 31 busy" in user.screen
+        assert "worker 1 ● #0 rfl" in user.screen and "59 more, 29 busy" in user.screen
 
 
 def test_a_worker_is_free_after_its_tactics_though_no_event_says_so():

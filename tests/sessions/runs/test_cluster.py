@@ -126,17 +126,20 @@ def test_the_runners_of_a_node_share_one_copy_of_a_gpu_model(arguments, tmp_path
 
 def test_an_attempt_reserves_a_cpu_for_each_worker(cluster):
     code = f"""
-import time, ray
+import time
 from prover3d.core.settings import Settings
 from prover3d.sessions.runs.cluster import RayPool
 pool = RayPool("{cluster.address}", Settings(workers=2), None, print)
-while not pool.idle() or ray.available_resources().get("CPU"):
+import ray  # Only now: the pool first tells it to keep to loopback.
+for _ in range(100):
     pool.wait(0.1) or time.sleep(0.1)
-print(pool.idle())
+    if pool.idle() and not ray.available_resources().get("CPU"):
+        break
+print(pool.idle(), ray.available_resources().get("CPU", 0))
 pool.close()
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
-    assert done.stdout.splitlines()[-1:] == ["[0]"], done.stderr
+    assert done.stdout.splitlines()[-1:] == ["[0] 0"], done.stdout + done.stderr
 
 
 def test_an_address_that_is_no_head_node_is_refused(cli, tmp_path):
