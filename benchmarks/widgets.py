@@ -88,7 +88,7 @@ async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=5000)
     rows = parser.parse_args().rows
-    await tables("sorting 320 rows", 320)
+    await tables("refilling 320 rows", 320)
     await tables(f"filtering {rows} rows", rows)
     await tree(rows)
     await footers()
