@@ -13,6 +13,7 @@ from prover3d.core.search.graph import Node
 from prover3d.core.search.jobs import Job, RuleJob, TacticJob, Workers
 from prover3d.core.search.shares import TYPICAL_RULE_SECONDS, Routine, SlowRules, nominal_seconds
 from prover3d.core.search.slices import StoppedTactics
+from prover3d.core.search.timeouts import TimeoutShare
 
 HAND_SECONDS = 60.0
 """What a tactic that a person typed may take."""
@@ -23,7 +24,8 @@ class Scheduler:
 
     def __init__(self, frontier: Frontier, expander: Expander, budget: Budget, workers: Workers) -> None:
         self._frontier, self._expander, self._budget, self._workers = frontier, expander, budget, workers
-        self._routine = Routine()
+        self._timeouts = TimeoutShare()
+        self._routine = Routine(self._timeouts)
         self._slow_rules = SlowRules()
         self.stopped = StoppedTactics()
 
@@ -51,7 +53,8 @@ class Scheduler:
         """What is left of the goal's latest draw, or else a new one."""
         candidates, one_visit = node.candidates, self._frontier.policy.one_visit
         if not candidates.picked:
-            self._expander.draw(node)
+            everything = () if by_hand or one_visit else range(len(candidates.all))
+            self._expander.draw(node, self._timeouts.held_back(node, everything))
         candidates.visit(last=one_visit)
         routine = candidates.untried_routine() if one_visit and not by_hand else []
         return self._job(node, list(dict.fromkeys([*candidates.picked, *routine])), "draw", by_hand=by_hand)
@@ -71,6 +74,14 @@ class Scheduler:
         if job.node.depth or time_slice > FIRST_SLICE or not routine:
             self._routine.note(seconds, own=routine)
         self._slow_rules.note(seconds, own=False)
+        self._timeouts.note(job.node, job.batch.tactics[job.done - 1], outcome, seconds)
+
+    def regrets(self, job: TacticJob, outcome: Outcome) -> bool:
+        """Whether, after this outcome, the rest of the job has a tactic that would now be held back."""
+        if outcome.status != "timeout" or job.by_hand or self._frontier.policy.one_visit:
+            return False
+        exempt = job.source == "routine" and not job.node.depth
+        return not exempt and bool(self._timeouts.held_back(job.node, job.candidates_left))
 
     def note_rule(self, seconds: float) -> None:
         self._slow_rules.note(
@@ -98,7 +109,7 @@ class Scheduler:
         return self._job(node, indices[: math.ceil(len(indices) / self._workers.count)], "routine")
 
     def _stopped_job(self) -> Job | None:
-        due = self.stopped.due(self._frontier.cost)
+        due = None if self._timeouts.overspent else self.stopped.due(self._frontier.cost)
         return due and self._job(due[0], [due[1]], "stopped")
 
     def _rule_job(self, *, idle: bool) -> Job | None:

@@ -7,6 +7,7 @@ from prover3d.core.lean.types import Outcome
 from prover3d.core.search.candidates import FIRST_SLICE
 from prover3d.core.search.graph import Node
 from prover3d.core.search.slices import TYPICAL_SECONDS
+from prover3d.core.search.timeouts import TimeoutShare
 
 ROUTINE_SHARE = 0.4
 """The seconds that routine tactics earn for each second of other tactics."""
@@ -26,7 +27,10 @@ def nominal_seconds(outcome: Outcome, time_slice: float) -> float:
 class Routine:
     """What a person would try first."""
 
-    def __init__(self) -> None:
+    def __init__(self, timeouts: TimeoutShare) -> None:
+        self._timeouts = timeouts
+        self._held: set[Node] = set()
+        """The goals whose routine tactics are all held back."""
         self._credit = _HEAD_START
         self._waiting: dict[Node, float] = {}
         """The goals with routine tactics left, each with the shortest limit among those."""
@@ -51,14 +55,20 @@ class Routine:
         def key(node: Node) -> float:
             return cost(node) + _LONGER_LIMIT * math.log(self._waiting[node] / FIRST_SLICE)
 
-        node = min(self._waiting, key=key, default=None)
-        if node is None or cost(node) == math.inf or not (node.depth or node.candidates.draws):
-            return None
-        limit, candidates = self._waiting[node], node.candidates
-        if self._credit < 0 and (node.depth or limit > FIRST_SLICE):
-            return None
-        ready = [index for index in candidates.untried_routine() if candidates.time_slice([index]) == limit]
-        return node, ready if limit == FIRST_SLICE else ready[:1]
+        if not self._timeouts.overspent:
+            self._held.clear()
+        while node := min((each for each in self._waiting if each not in self._held), key=key, default=None):
+            limit, candidates = self._waiting[node], node.candidates
+            if cost(node) == math.inf or not (node.depth or candidates.draws):
+                break
+            if self._credit < 0 and (node.depth or limit > FIRST_SLICE):
+                break
+            ready = [at for at in candidates.untried_routine() if candidates.time_slice([at]) == limit]
+            held = self._timeouts.held_back(node, ready if node.depth else ())
+            if ready := [at for at in ready if at not in held]:
+                return node, ready if limit == FIRST_SLICE else ready[:1]
+            self._held.add(node)
+        return None
 
 
 class SlowRules:
