@@ -7,6 +7,7 @@ library would bring its own, and shares the common ones. The goals are those of 
 import statistics
 import sys
 import time
+import zlib
 from collections.abc import Iterator
 from itertools import count, islice
 from pathlib import Path
@@ -14,16 +15,16 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from prover3d.core import Prover, Query, Settings
-from prover3d.core.generate.builtin.generator import BuiltinGenerator
-from prover3d.core.generate.builtin.index import Index
+from prover3d.core.generate.rules.generator import BuiltinGenerator
 from prover3d.core.lean.protocol import Lemma
+from prover3d.core.library.index import Index
 
 COMMON = 300
 
 
 def copies(index: Index) -> Iterator[Lemma]:
-    def renamed(path: str, copy: int) -> str:
-        symbols = (f"{symbol}\t" for symbol in path.split("\t")[:-1])
+    def renamed(key: str, copy: int) -> str:
+        symbols = (f"{symbol}\t" for symbol in key.split("\t")[:-1])
         return "".join(
             each if index.frequency.get(each, 0) > COMMON else f"C{copy}.{each}" for each in symbols
         )
@@ -41,10 +42,16 @@ def main() -> None:
     generator = BuiltinGenerator(print, None)
     with Prover(Settings(filter="topk"), generator=generator) as prover:
         file = prover.open(problems, "import Lean\n" + problems.read_text(encoding="utf-8"))
-        holes, library = file.holes(), generator._library
+        holes, library = file.holes(), generator.library
         for enlarged in (False, True):
             if enlarged:
-                library.imported = Index.of(islice(copies(library.imported), size))
+                packed = memoryview(Index.of(islice(copies(library.imported), size)).packed())
+                began = time.process_time()
+                zlib.crc32(packed)
+                library.imported = Index.from_packed(packed)
+                print(
+                    f"{len(packed) / 1e6:.0f} MB, checked and opened in {time.process_time() - began:.3f} s"
+                )
             preparing, proposing = [], []
             for hole in holes:
                 with file.enter(hole) as runner:

@@ -7,35 +7,50 @@ counts those that are lost. A source of candidates is left out only where the pr
 import argparse
 import re
 from collections import Counter
+from contextlib import AbstractContextManager
 from pathlib import Path
 from unittest.mock import patch
 
 import msgspec
 
 from prover3d.core import Prover, Settings
+from prover3d.core.generate.rules import table
+from prover3d.core.generate.rules.generator import BuiltinGenerator
+from prover3d.core.generate.rules.rule import Rule
 from prover3d.core.search.events import NodeChanged, Proposed, Ran
 from prover3d.sessions.records import read_record
 from prover3d.sessions.runs.summary import Run
 
-RULES, SEARCH = "prover3d.core.generate.builtin.", "prover3d.core.search."
-# name: (how its candidates' origins start, the function to silence, what that then returns)
+SEARCH, LIBRARY = "prover3d.core.search.", "prover3d.core.library."
+GENERATOR = BuiltinGenerator()
+
+
+def without(rules: list[Rule]) -> AbstractContextManager[object]:
+    return patch.object(GENERATOR, "rules", [rule for rule in table.RULES if rule not in rules])
+
+
+def silenced(function: str, result: object) -> AbstractContextManager[object]:
+    return patch(function, return_value=result)
+
+
+# name: (how its candidates' origins start, what takes it away)
 SOURCES = {
-    "Nearby proofs": ("from a proof|by analogy", RULES + "precedents.Precedents.near", []),
-    "Analogy alone": ("by analogy", RULES + "precedents.analogues", []),
-    "Imported proofs": ("from the proof of", RULES + "generator.borrow", []),
-    "Steps of this search": ("it closed", RULES + "adapted.reused", []),
-    "Lemmas": (r"\S+( matches| is about|$)|the \d", RULES + "premises.Premises.propose", ([], {})),
-    "Definitions": ("the definition|made from", RULES + "definitions.propose", []),
-    "Case splits and induction": ("the variable|the term|made from", RULES + "variables.propose", None),
-    "Connectives": ("the hypothesis|made from", RULES + "structural.propose", None),
-    "Stock tactics": ("a stock", RULES + "stock.propose", None),
+    "Nearby proofs": ("from a proof|by analogy", silenced(LIBRARY + "nearby.NearbyProofs.near", [])),
+    "Analogy alone": ("by analogy", without([rule for rule in table.STEPS if rule.name == "analogy"])),
+    "Imported proofs": ("from the proof of", silenced(LIBRARY + "knowledge.imported_steps", [])),
+    "Steps of this search": ("it closed", silenced(LIBRARY + "knowledge.reused", [])),
+    "Lemmas": (r"\S+( matches| is about|$)|the \d", without(table.LEMMAS)),
+    "Definitions": ("the definition|made from", without(table.DEFINITIONS)),
+    "Case splits and induction": ("the variable|the term|made from", without(table.CASES + table.INDUCTION)),
+    "Connectives": ("the hypothesis|made from", without(table.CONNECTIVES + table.HYPOTHESES)),
+    "Stock tactics": ("a stock", without(table.STOCK)),
 }
 PARTS = {
-    "Nothing, as a control": ("", SEARCH + "search.Search.cancel", None),
-    "Revised predictions": ("", SEARCH + "experience.Experience.revise", None),
-    "Short limits first": ("", SEARCH + "slices.TimeSlices.limit", float("inf")),
-    "Routine tactics": ("", SEARCH + "routine.Routine.due", None),
-    "The sweep": ("", SEARCH + "frontier.sweeps", False),
+    "Nothing, as a control": ("", without([])),
+    "Revised predictions": ("", silenced(SEARCH + "expansion.Expander.revise", None)),
+    "Short limits first": ("", silenced(SEARCH + "policy.DefaultPolicy.time_slice", float("inf"))),
+    "Routine tactics": ("", silenced(SEARCH + "shares.Routine.due", None)),
+    "The sweep": ("", silenced(SEARCH + "frontier.sweeps", False)),
 }
 
 
@@ -66,14 +81,14 @@ def main() -> None:
     run, file = Run.read(options.run), None
     proved = sorted((row for row in run.rows.values() if row.status == "proved"), key=lambda row: row.problem)
     tried, lost = Counter[str](), Counter[str]()
-    with Prover(msgspec.convert(run.manifest.settings, Settings)) as prover:
+    with Prover(msgspec.convert(run.manifest.settings, Settings), generator=GENERATOR) as prover:
         for row in proved:
             problem, used = run.manifest.problems[row.problem], origins(run.folder / row.record)
             if file is None or str(file.path) != problem.file:
                 file = prover.open(problem.file)
-            for name, (start, function, silence) in ingredients.items():
+            for name, (start, taken_away) in ingredients.items():
                 if any(re.match(start, origin) for origin in used):
-                    with patch(function, return_value=silence):
+                    with taken_away:
                         lost[name] += prover.attempt(file, problem.hole).status != "proved"
                     tried[name] += 1
     print(f"| Without | Attempted again, of {len(proved)} | Lost |\n|---|---|---|")

@@ -14,7 +14,7 @@ def make_generator(
 ) -> Generator:
     match spec.split(":", 1):
         case ["builtin"]:
-            from prover3d.core.generate.builtin.generator import BuiltinGenerator
+            from prover3d.core.generate.rules.generator import BuiltinGenerator
 
             return BuiltinGenerator(notify, patience)
         case ["list", file]:
@@ -23,11 +23,11 @@ def make_generator(
             return ListGenerator(Path(file))
         case ["hf", name]:
             with needs_extra("torch", "An hf: generator"):
-                from prover3d.core.generate.hf import HfGenerator
+                from prover3d.core.generate.llm.hf import HfGenerator
 
             return HfGenerator(name, settings, notify)
         case ["server", url]:
-            from prover3d.core.generate.server import ServerGenerator
+            from prover3d.core.generate.llm.server import ServerGenerator
 
             return ServerGenerator(url, settings, notify)
         case ["py", _]:
@@ -43,6 +43,6 @@ def make_critic(settings: Settings) -> Critic | None:
     if settings.critic is None:
         raise Prover3DError("--order critic needs --critic MODEL.")
     with needs_extra("torch", "--critic"):
-        from prover3d.core.generate.critic import HfCritic
+        from prover3d.core.generate.llm.critic import HfCritic
 
     return HfCritic(settings.critic, settings)

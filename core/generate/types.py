@@ -9,6 +9,8 @@ from msgspec import Struct
 
 from prover3d.core.lean.types import State, TacticRunner
 
+RULE = "rule:"
+"""How the trait starts that names a candidate's rule."""
 ROUTINE = "routine"
 """The trait of a candidate that a person would try first. The search keeps it from the transition model."""
 

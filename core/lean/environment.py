@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
-from pathlib import Path
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -11,8 +10,9 @@ from msgspec.structs import replace
 from prover3d.core.errors import LoadError
 from prover3d.core.lean import protocol
 from prover3d.core.lean.host import SourceFile, WorkerHost
-from prover3d.core.lean.protocol import Question, Shape
+from prover3d.core.lean.protocol import Question, Request, Shape
 from prover3d.core.lean.states import REPLAY_LIMIT, States
+from prover3d.core.lean.terms import Term
 from prover3d.core.lean.types import State
 from prover3d.core.lean.worker import WorkerDied
 
@@ -37,11 +37,17 @@ class LeanEnvironment:
         return self._states.ask(question)
 
     def shape(self, state: State) -> Shape:
+        return self._ask_at(state, protocol.DescribeGoal) or Shape()
+
+    def print_term(self, state: State, term: Term, *, typed: bool = False) -> str | None:
+        return self._ask_at(state, lambda handle: protocol.PrintTerm(handle, term, typed))
+
+    def _ask_at(self, state: State, request: Callable[[int], Request[T]]) -> T | None:
         for _ in range(2):
             if (handle := self._states.handle(state)) is not None:
                 with suppress(WorkerDied, LoadError):
-                    return self._states.worker.ask(protocol.DescribeGoal(handle), REPLAY_LIMIT)
-        return Shape()
+                    return self._states.worker.ask(request(handle), REPLAY_LIMIT)
+        return None
 
     def settled(self, state: State) -> str | None:
         roots = zip(self._states.roots, self._states.entered.roots, strict=True)
@@ -58,12 +64,11 @@ class LeanEnvironment:
 
     def module_keys(self) -> list[str]:
         toolchain = self._toolchain
-        folders: list[str | Path] = [
-            *toolchain.env.get("LEAN_PATH", "").split(os.pathsep),
-            toolchain.prefix / "lib" / "lean",
-        ]
+        listed = filter(None, toolchain.env.get("LEAN_PATH", "").split(os.pathsep))
+        folders = [*listed, str(toolchain.prefix / "lib" / "lean")]
+        homes: dict[str, list[str]] = {}
         return [
-            f"{toolchain.githash} {module.name} {module.size} {_stamp(module.name, folders)}"
+            f"{toolchain.githash} {module.name} {module.size} {_stamp(module.name, folders, homes)}"
             for module in self._states.ask(protocol.ListModules())
         ]
 
@@ -81,10 +86,14 @@ class LeanEnvironment:
         return second_lean
 
 
-def _stamp(module: str, folders: list[str | Path]) -> str:
-    """What changes when a module is built again."""
-    relative = module.replace("«", "").replace("»", "").replace(".", "/") + ".olean"
-    for folder in filter(None, folders):
-        if (file := Path(folder, relative)).is_file():
-            return f"{file} {file.stat().st_mtime_ns}"
+def _stamp(module: str, folders: list[str], homes: dict[str, list[str]]) -> str:
+    """What changes when a module is built again. As for Lean, modules with one first name share a folder."""
+    relative = module.replace("«", "").replace("»", "").replace(".", "/")
+    root = relative.partition("/")[0]
+    for folder in homes.get(root, folders):
+        with suppress(OSError):
+            # Mathlib has thousands of modules, and `pathlib` would take several times as long over them.
+            changed = os.stat(file := f"{folder}/{relative}.olean").st_mtime_ns  # noqa: PTH116
+            homes[root] = [folder]
+            return f"{file} {changed}"
     return ""

@@ -3,14 +3,16 @@
 A request is one JSON line, whose `request` field names its class. The answer is any number of `part` lines,
 then one `done` or `error` line. `lean_source/Prover3D/Protocol.lean` is the other side, with the same names.
 
-A *path* spells a term in prefix order, as `name/arity` symbols that each end in a tab. A hypothesis is
-`#index/arity`, and `*/0` is a bound variable or something left out.
+A *key* is what lemmas and earlier proofs are looked up by. It spells a term in prefix order, as `name/arity`
+symbols that each end in a tab. A hypothesis is `#index/arity`, and `*/0` is a bound variable or left out.
 """
 
 import functools
 from typing import Any, Generic, Literal, TypeVar, get_args
 
 from msgspec import Raw, Struct, json
+
+from prover3d.core.lean.terms import BLANK, Term
 
 T = TypeVar("T")
 
@@ -147,21 +149,35 @@ class CheckRow(Row, frozen=True):
 
 
 class Statement(Row, frozen=True):
+    """The keys of a proposition."""
+
     conclusion: str
     premises: tuple[str, ...]
     variables: int
     """How many explicit arguments are not premises."""
 
 
-class Hypothesis(Row, frozen=True):
-    index: int
+class Local(Row, frozen=True):
     name: str
     visible: bool
-    """Whether the name can be typed."""
+    """Whether the goal has it under a name that can be typed."""
     role: Literal["proof", "data", "function", "type", "instance"]
     head: str
     """The constant at the head of its type, `∀`, `Prop`, or nothing."""
     statement: Statement | None
+
+    @property
+    def plain(self) -> bool:
+        """Whether it is a proof that takes no arguments."""
+        return self.statement is not None and not self.statement.premises and not self.statement.variables
+
+
+class Hypothesis(Local, frozen=True):
+    """If it is not `visible`, its name is a fresh one, which `rename_i` must give it."""
+
+    type: Term
+    value: Term | None
+    """If it comes from a `let`."""
     constants: tuple[str, ...]
 
 
@@ -169,7 +185,9 @@ class Shape(Row, frozen=True):
     """The structure of a goal, which printing hides."""
 
     hypotheses: tuple[Hypothesis, ...] = ()
-    target: str = "*/0\t"
+    target: Term = BLANK
+    key: str = "*/0\t"
+    """The target's."""
     binders: tuple[str, ...] = ()
     """The names that `intro` would meet; empty for a proof."""
     constants: tuple[str, ...] = ()
@@ -177,11 +195,18 @@ class Shape(Row, frozen=True):
     """Printed subterms of the target that are worth a case split, each with its type's name."""
 
 
+class Outline(Row, frozen=True):
+    """As much of a goal as it takes to find similar ones."""
+
+    locals: tuple[Local, ...]
+    key: str
+
+
 class StepRow(Row, frozen=True):
     start: int
     stop: int
     is_term: bool
-    shape: Shape
+    goal: Outline
 
 
 class Lemma(Row, frozen=True):
@@ -194,6 +219,18 @@ class Lemma(Row, frozen=True):
     """Where it is declared, if in the open file; else 0."""
 
 
+class Field(Row, frozen=True):
+    name: str
+    role: Literal["data", "proof", "recursive"]
+
+
+class Constructor(Row, frozen=True):
+    name: str
+    """Its last component."""
+    fields: tuple[Field, ...]
+    """The explicit ones."""
+
+
 class Constant(Row, frozen=True):
     name: str
     kind: Literal["definition", "recursive", "inductive", "other"]
@@ -202,9 +239,21 @@ class Constant(Row, frozen=True):
     protected: bool
     uses: tuple[str, ...]
     """The constants in a definition's body. For an imported one, only its own helpers, such as `f.go`."""
-    constructors: tuple[tuple[str, tuple[tuple[str, Literal["data", "proof", "recursive"]], ...]], ...]
+    constructors: tuple[Constructor, ...]
     written: str
     """For a definition, the shortest name that means it alone at the hole."""
+
+
+class Definition(Row, frozen=True):
+    """A constant, as terms."""
+
+    type: Term
+    body: Term | None
+    """None if it has none that the file can see, or is recursive."""
+    equations: tuple[Term, ...]
+    """Those that `simp` would unfold it with, each closed by `∀`."""
+    constructors: tuple[tuple[str, Term], ...]
+    """For an inductive type, the full name and the type of each."""
 
 
 class Request(Struct, Generic[T], frozen=True, tag=True, tag_field="request"):
@@ -317,6 +366,21 @@ class Question(Request[T], frozen=True):
 
 class DescribeGoal(Request[Shape], frozen=True):
     state: int
+
+
+class PrintTerm(Request[str | None], frozen=True):
+    """None if the term is ill typed at the state's first goal, or no text gives it back."""
+
+    state: int
+    term: Term
+    typed: bool
+    """Whether the text will stand where Lean knows what type to expect."""
+
+
+class ReadDefinition(Question[Definition | None], frozen=True):
+    """None if there is no such constant."""
+
+    name: str
 
 
 class DescribeConstants(Question[list[Constant]], frozen=True):

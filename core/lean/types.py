@@ -10,6 +10,7 @@ from typing import Literal, Protocol, TypeVar
 from msgspec import Struct
 
 from prover3d.core.lean.protocol import Question, Shape
+from prover3d.core.lean.terms import Term
 
 T = TypeVar("T")
 
@@ -158,6 +159,12 @@ class Environment(Protocol):
 
     def shape(self, state: State) -> Shape:
         """The structure of the state's first goal; none if Lean cannot get back to the state."""
+
+    def print_term(self, state: State, term: Term, *, typed: bool = False) -> str | None:
+        """The plainest text that Lean reads as the term at that goal, or None if there is none.
+
+        Hypotheses have the names that `shape` gives. With `typed`, the text may rely on its expected type.
+        """
 
     def settled(self, state: State) -> str | None:
         """For a root with metavariables, its goal once later lines have assigned them."""

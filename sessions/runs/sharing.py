@@ -18,7 +18,7 @@ Loader = Callable[[Settings], Models]
 
 def load_for_gpu(settings: Settings) -> Models:
     """Only what is worth sharing: for a model on the CPU, runners would just queue for one core."""
-    from prover3d.core.generate.prompts import choose_format
+    from prover3d.core.generate.llm.prompts import choose_format
     from prover3d.core.transition.load import load_model
 
     model, generator = None, None
@@ -30,7 +30,7 @@ def load_for_gpu(settings: Settings) -> Models:
     if alone and not choose_format(name, settings).retriever:
         with needs_extra("torch", "An hf: generator"):
             from prover3d.core.devices import choose_device
-            from prover3d.core.generate.hf import HfGenerator
+            from prover3d.core.generate.llm.hf import HfGenerator
         if choose_device(settings.device).type != "cpu":
             generator = HfGenerator(name, settings)
     return model if model and model.device != "cpu" else None, generator

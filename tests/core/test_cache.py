@@ -4,14 +4,15 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from prover3d.core import Prover, Prover3DError, Settings
-from prover3d.core.generate.builtin import index
-from prover3d.core.generate.builtin.library import Library
 from prover3d.core.lean import environment
 from prover3d.core.lean.host import WorkerHost
+from prover3d.core.library import store
+from prover3d.core.library.lemmas import Library
 from prover3d.core.toolchain import build
 
 # With so few imports, indexing takes a moment.
@@ -72,7 +73,11 @@ def indexed(listed):
     with file.enter(file.holes()[0]) as runner:
         library.prepare(runner.environment)
     assert library.find("Eq.symm")
-    return library.imported.lemmas, said
+    return list(library.imported.lemmas), said
+
+
+def misspell(file):
+    file.write_bytes(file.read_bytes().replace(b"Eq.symm", b"Eq.symn"))
 
 
 def sql(statement):
@@ -88,22 +93,34 @@ def sql(statement):
     [
         cut,
         lambda file: file.write_text("no database " * 99),
-        lambda file: file.write_bytes(file.read_bytes().replace(b"Eq.symm", b"Eq.symn")),
+        misspell,
         lambda file: file.write_bytes(file.read_bytes().replace(b"CREATE TABLE", b"CREATE \xffABLE")),
-        sql("update indexes set data = substr(data, 1, 99); update modules set data = null"),
-        sql("alter table indexes drop column data"),
+        sql("update modules set data = substr(data, 1, 99)"),
+        sql("update modules set data = null"),
+        sql("alter table modules drop column data"),
     ],
 )
-def test_a_damaged_index_is_made_again(listed, cache, monkeypatch, damage):
+def test_damaged_modules_are_read_again(listed, cache, monkeypatch, damage):
     lemmas, _ = indexed(listed)
+    shutil.rmtree(cache / store._INDEXES)
     damage(*cache.glob("*.sqlite"))
     assert indexed(listed)[0] == lemmas
     monkeypatch.setattr(environment, "WorkerHost", None)
     assert indexed(listed) == (lemmas, [])
 
 
-def test_an_index_that_cannot_be_stored_is_used_all_the_same(listed, cache):
-    (cache / index._FILE).mkdir()
+@pytest.mark.parametrize("damage", [cut, misspell, lambda file: os.truncate(file, 0)])
+def test_a_damaged_index_is_made_again(listed, cache, monkeypatch, damage):
+    lemmas, _ = indexed(listed)
+    damage(*(cache / store._INDEXES).iterdir())
+    assert indexed(listed)[0] == lemmas
+    monkeypatch.setattr(environment, "WorkerHost", None)
+    assert indexed(listed) == (lemmas, [])
+
+
+@pytest.mark.parametrize(("name", "block"), [(store._MODULES, Path.mkdir), (store._INDEXES, Path.touch)])
+def test_an_index_that_cannot_be_stored_is_used_all_the_same(listed, cache, name, block):
+    block(cache / name)
     (message,) = indexed(listed)[1]
     assert "Set PROVER3D_CACHE" in message
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from prover3d.core import Prover, Prover3DError, Settings, resolve_settings
-from prover3d.core.generate.prompts import FORMATS
+from prover3d.core.generate.llm.prompts import FORMATS
 
 SORRY = [
     "sorryAx",

@@ -10,8 +10,8 @@ import pytest
 from msgspec.structs import replace
 
 from prover3d.core import Prover, Settings
-from prover3d.core.generate.builtin import index
-from prover3d.core.generate.builtin.generator import BuiltinGenerator
+from prover3d.core.generate.rules.generator import BuiltinGenerator
+from prover3d.core.library import index, store
 from prover3d.core.search.events import Proposed
 
 SECRET = "def secret (n : Nat) : Nat := n * n % 7\n"
@@ -192,9 +192,9 @@ def test_a_step_that_starts_with_a_lemma_that_does_not_match_comes_later(prover,
     assert fitting.logp > other.logp + 1
 
 
-def test_a_search_starts_before_the_index_is_built_and_takes_it_up_later(lean_file, monkeypatch):
+def test_a_search_starts_before_the_index_is_built_and_takes_it_up_later(lean_file, tmp_path, monkeypatch):
     go = threading.Event()
-    monkeypatch.setattr(index, "_FILE", str(lean_file("", "lemmas.sqlite")))
+    monkeypatch.setattr(store, "cache_dir", lambda: tmp_path)
     monkeypatch.setattr(index.Index, "of", partial(held_back, go, index.Index.of))
     generator = BuiltinGenerator(print, patience=0)
     text = "prelude\nimport Init.Core\nexample (p q : Prop) : p ∧ q ↔ q ∧ p := by\n  sorry\n"

@@ -7,10 +7,10 @@ import torch
 import transformers
 
 from prover3d.core.errors import Prover3DError
-from prover3d.core.generate.critic import HfCritic
-from prover3d.core.generate.decoding import Limits, beam_search, sample
-from prover3d.core.generate.hf import HfGenerator
-from prover3d.core.generate.retriever import Retriever
+from prover3d.core.generate.llm.critic import HfCritic
+from prover3d.core.generate.llm.decoding import Limits, beam_search, sample
+from prover3d.core.generate.llm.hf import HfGenerator
+from prover3d.core.generate.llm.retriever import Retriever
 from prover3d.core.generate.types import Query
 from prover3d.core.lean.types import State
 from prover3d.core.settings import Settings

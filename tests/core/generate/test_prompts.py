@@ -3,7 +3,7 @@ import math
 import pytest
 
 from prover3d.core.errors import Prover3DError
-from prover3d.core.generate.prompts import FORMATS, Completion, candidates, choose_format, render
+from prover3d.core.generate.llm.prompts import FORMATS, Completion, candidates, choose_format, render
 from prover3d.core.generate.types import Query
 from prover3d.core.lean.types import State
 from prover3d.core.settings import Settings

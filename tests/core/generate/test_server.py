@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from prover3d.core.errors import Prover3DError
-from prover3d.core.generate.server import ServerGenerator
+from prover3d.core.generate.llm.server import ServerGenerator
 from prover3d.core.generate.types import Query
 from prover3d.core.lean.types import State
 from prover3d.core.settings import Settings

@@ -6,16 +6,18 @@ open Lean Parser
 
 namespace Prover3D
 
-/-- Parse with the notation in scope at the hole. Anything after the sequence is an error. -/
-def parseTactics (text : String) : CoreM (Except String Syntax) := do
+/-- Parse with the notation in scope at the hole. Anything after what `parser` takes is an error. -/
+def parseWhole (parser : ParserFn) (text : String) : CoreM (Except String Syntax) := do
   let env ← getEnv
   let input := mkInputContext text "<tactic>"
   let context := { env, options := ← getOptions, currNamespace := ← getCurrNamespace, openDecls := ← getOpenDecls }
-  let state := (andthenFn whitespace Tactic.tacticSeq.fn).run input context (getTokenTable env) (mkParserState text)
+  let state := (andthenFn whitespace parser).run input context (getTokenTable env) (mkParserState text)
   if !state.allErrors.isEmpty then return .error (state.toErrorMsg input)
   if !input.atEnd state.pos then return .error ((state.mkError "end of the tactic").toErrorMsg input)
   if state.stxStack.back.getPos?.isNone then return .error "there is no tactic"
   return .ok state.stxStack.back
+
+def parseTactics (text : String) : CoreM (Except String Syntax) := parseWhole Tactic.tacticSeq.fn text
 
 /-- The keywords of the syntax that runs code, or reaches files or the network. -/
 private def runsCode : List String :=

@@ -1,5 +1,4 @@
 import Prover3D.Audit
-import Prover3D.Terms
 
 /-!
 What a command declared: all that it rests on, and a fingerprint of each type and value.

@@ -1,4 +1,5 @@
 import Prover3D.Declared
+import Prover3D.Keys
 
 /-! A file, elaborated as far as needed, with the state before each command kept. -/
 
@@ -84,28 +85,29 @@ partial def theoremsIn (stx : Syntax) : Array (Name × Syntax) :=
   else if stx.isOfKind ``Parser.Command.declModifiers || stx.isOfKind ``Parser.Command.definition then #[]
   else stx.getArgs.flatMap theoremsIn
 
-/-- Each step of the proofs in a command, as `[start, stop, is a term, shape of its goal]`. -/
+/-- Each step of the proofs in a command. -/
 private partial def steps (bodies : Array Syntax.Range) (context : Option ContextInfo) (inSequence : Bool)
-    (found : Array Json) : InfoTree → IO (Array Json)
+    (found : Array Reply.StepRow) : InfoTree → IO (Array Reply.StepRow)
   | .hole _ => return found
   | .context inner tree => steps bodies (inner.mergeIntoOuter? context) inSequence found tree
   | .node info children => do
     let some context := context | return found
     let mut found := found
     let mut bodies := bodies
-    let row (range : Syntax.Range) (term : Bool) (shape : Json) := Json.arr #[range.start.byteIdx, range.stop.byteIdx, term, shape]
+    let row (range : Syntax.Range) (isTerm : Bool) (goal : Reply.Outline) : Reply.StepRow :=
+      { start := range.start.byteIdx, stop := range.stop.byteIdx, isTerm, goal }
     match info with
     | .ofTacticInfo tactic =>
       let whole := tactic.stx.isOfKind ``Parser.Tactic.tacticSeq1Indented && tactic.stx[0].getNumArgs > 2
       if (inSequence || whole) && !tactic.stx.isAtom && tactic.stx.getHeadInfo matches .original .. then
         if let (some range, goal :: _) := (tactic.stx.getRange?, tactic.goalsBefore) then
-          let goal ← { context with mctx := tactic.mctxBefore }.runMetaM {} (goal.withContext do shape (← goal.getType))
+          let goal ← { context with mctx := tactic.mctxBefore }.runMetaM {} (goal.withContext do outline (← goal.getType))
           found := found.push (row range false goal)
     | .ofTermInfo term =>
       if !bodies.isEmpty then
         if let (some range, some type) := (term.stx.getRange?, term.expectedType?) then
           if bodies.contains range then
-            found := found.push (row range true (← context.runMetaM term.lctx (shape type)))
+            found := found.push (row range true (← context.runMetaM term.lctx (outline type)))
             bodies := #[]
     | _ => pure ()
     if children.isEmpty then return found
@@ -118,7 +120,7 @@ structure Elaborated where
   diagnostics : IO (Array Reply.Diagnostic)
   /-- Where Lean warns that the declaration uses `sorry`, or would if that warning were on. -/
   usesSorry : Thunk (Option Position)
-  steps : Task (Array Json)
+  steps : Task (Array Reply.StepRow)
 
 private def elaborateForGood (parsed : Parsed) : IO Elaborated := do
   let state ← parsed.elaborate

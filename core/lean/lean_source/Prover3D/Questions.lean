@@ -1,4 +1,7 @@
+import Prover3D.Constants
+import Prover3D.Goals
 import Prover3D.Names
+import Prover3D.Print
 import Prover3D.Worker
 
 /-! The questions that a generator may ask about the environment at a hole. None changes anything. -/
@@ -7,11 +10,16 @@ open Lean Elab Meta
 
 namespace Prover3D
 
-def describeGoal (request : Request.DescribeGoal) : WorkerM Json := atState request.state do
-  let target ← Tactic.getMainTarget
-  shape target (← tryCatchRuntimeEx (scrutinees target) fun _ => pure #[])
+def describeGoal (request : Request.DescribeGoal) : WorkerM Reply.Shape :=
+  atState request.state do shape (← Tactic.getMainTarget)
 
-def listSteps (request : Request.ListSteps) : WorkerM (Array (Array Json)) :=
+def printAtGoal (request : Request.PrintTerm) : WorkerM (Option String) :=
+  atState request.state (printTerm request.term request.typed)
+
+def findDefinition (request : Request.ReadDefinition) : WorkerM (Option Reply.Definition) :=
+  atHole do ((← getEnv).find? request.name.toName).mapM readDefinition
+
+def listSteps (request : Request.ListSteps) : WorkerM (Array (Array Reply.StepRow)) :=
   return ((← document).commands.extract request.start request.stop).map (·.steps.get)
 
 def listCommandEnds : WorkerM (Array Nat) := return (← document).commands.map (·.parsed.after.pos.byteIdx)
@@ -28,8 +36,8 @@ def haveFields (request : Request.HaveFields) : WorkerM (Array Bool) :=
 def whichGrindTakes (request : Request.GrindTakes) : WorkerM (Array Bool) :=
   atHole <| request.names.mapM (grindTakes ·.toName)
 
-def describeConstants (request : Request.DescribeConstants) : WorkerM (Array Json) :=
-  atHole <| request.names.mapM (constantRow ·.toName)
+def describeConstants (request : Request.DescribeConstants) : WorkerM (Array Reply.Constant) :=
+  atHole <| request.names.mapM (describeConstant ·.toName)
 
 def findModules (request : Request.FindModules) : WorkerM (Array Name) := do
   let env := (← document).start.state.env
@@ -40,20 +48,20 @@ private def localConstants : WorkerM (Array ConstantInfo) := do
   let constants := (← workspace).auditor.before.checked.get.constants
   return constants.foldStage2 (fun found _ info => found.push info) #[]
 
-private def key (info : ConstantInfo) : Nat := (mixHash info.name.hash info.type.hash >>> 12).toNat
+private def fingerprint (info : ConstantInfo) : Nat := (mixHash info.name.hash info.type.hash >>> 12).toNat
 
-def listLocalKeys : WorkerM (Array Nat) := return (← localConstants).map key
+def listLocalKeys : WorkerM (Array Nat) := return (← localConstants).map fingerprint
 
 /-- Describe the lemmas of an imported module, or else those of this file with the given keys. -/
 private def eachLemma (module : Option Nat) (keys : Array Nat) (describe : ConstantInfo → MetaM α) : WorkerM (Array α) := do
   let keys := Std.HashSet.ofArray keys
   let constants ← match module with
     | some module => pure (← workspace).auditor.before.header.moduleData[module]!.constNames
-    | none => pure <| (← localConstants).filterMap fun info => if keys.contains (key info) then info.name else none
+    | none => pure <| (← localConstants).filterMap fun info => if keys.contains (fingerprint info) then info.name else none
   atHole <| constants.filterMapM fun name => do (← lemma? name).mapM describe
 
-def listLemmas (request : Request.ListLemmas) : WorkerM (Array (Nat × Json)) :=
-  eachLemma request.module request.keys fun info => return (key info, ← lemmaRow info)
+def listLemmas (request : Request.ListLemmas) : WorkerM (Array (Nat × Reply.Lemma)) :=
+  eachLemma request.module request.keys fun info => return (fingerprint info, ← describeLemma info)
 
 def listStatements (request : Request.ListStatements) : WorkerM (Array (Name × String)) :=
   eachLemma request.module request.keys fun info =>

@@ -32,6 +32,8 @@ private def answer (json : Json) : WorkerM Json := do
   | "FindHeaderEnd" => give do return (← document).start.parser.pos.byteIdx
 
   | "DescribeGoal" => take describeGoal
+  | "PrintTerm" => take printAtGoal
+  | "ReadDefinition" => take findDefinition
   | "DescribeConstants" => take describeConstants
   | "ListSteps" => take listSteps
   | "ListCommandEnds" => give listCommandEnds

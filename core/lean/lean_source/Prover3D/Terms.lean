@@ -1,169 +1,131 @@
-import Prover3D.Protocol
+import Prover3D.Keys
 
-/-! Goals and lemmas as structure, for the generator. `core/lean/protocol.py` describes the results. -/
+/-! Lean's expressions as the terms of `core/lean/terms.py`, and back. Variables go by names that are never ambiguous. -/
 
-open Lean Meta
+open Lean Meta Elab
 
 namespace Prover3D
 
-def names (xs : Array Name) : Json := .arr (xs.map (.str ·.toString))
+/-- The first of `x`, `x'`, `x1`, `x2` and so on that is free. -/
+private partial def freshName (wanted : Name) (taken : Name → Bool) (count := 0) : Name :=
+  let stem := match wanted.eraseMacroScopes with
+    | .str .anonymous stem => if stem != "_" && isIdFirst stem.front && stem.all isIdRest then stem else "x"
+    | _ => "x"
+  let name := Name.mkSimple (if count == 0 then stem else if count == 1 then stem.push '\'' else s!"{stem}{count - 1}")
+  if taken name then freshName wanted taken (count + 1) else name
 
-/-- Ends each symbol of a path. No name can hold it unquoted. -/
-private def symbol (out name : String) (arity : Nat) : String :=
-  (((out ++ name).push '/') ++ toString arity).push '\t'
+/-- The local context, with a name that can be typed for each hypothesis that has none. -/
+def namedContext : MetaM LocalContext := do
+  let lctx ← getLCtx
+  lctx.foldlM (init := lctx) fun named decl => do
+    if decl.isImplementationDetail || isVisible lctx decl then return named
+    let wanted := if !(← isProp decl.type) then decl.userName
+      else if decl.userName.eraseMacroScopes.toString.contains "ih" then `ih else `h
+    return named.setUserName decl.fvarId (freshName wanted named.usesUserName)
 
-private def star (out : String) : String := out ++ "*/0\t"
+/-- Past these, the rest of a term is blank. Sharing can make a term vast, and Python recurs on its depth. -/
+private def mostParts := 4000
+private def mostDepth := 100
+private def mostProofDepth : UInt32 := 24
 
-/--
-Append `e` to `out` in prefix order. Instances, proofs and implicit arguments are left out, except that the
-head of a leading type argument stays: it is all that tells `Nat.add_comm` from `Int.add_comm`.
-`e` may have loose bound variables. They become `*`.
--/
-partial def path (lctx : LocalContext) (e : Expr) (out : String := "") : MetaM String := do
-  if out.utf8ByteSize > 20000 then return star out
+private def splitLevel : Level → String × Nat
+  | .zero => ("", 0)
+  | .param name => (name.toString, 0)
+  | .succ level => (splitLevel level).map id (· + 1)
+  | _ => ("_", 0)
+
+private def style : BinderInfo → String
+  | .default => "explicit" | .implicit => "implicit" | .strictImplicit => "strict" | .instImplicit => "instance"
+
+private partial def readPart (lctx : LocalContext) (left : IO.Ref Nat) (depth : Nat) (bound : List Name) (e : Expr) :
+    MetaM Reply.Term := do
+  if depth > mostDepth || (← left.modifyGet fun left => (left, left - 1)) == 0 then return .blank
+  let part := readPart lctx left (depth + 1)
+  let fresh (name : Name) := freshName name fun name => bound.contains name || lctx.usesUserName name
   match e with
-  | .mdata _ e => path lctx e out
-  | .lit (.natVal n) => return symbol out (if n < 1000000 then toString n else "big") 0
-  | .lam _ _ body _ => path lctx body (symbol out "λ" 1)
-  | .letE _ _ _ body _ => path lctx body (symbol out "let" 1)
-  | .proj _ i e => path lctx e (symbol out s!".{i}" 1)
-  | .forallE _ domain body _ =>
-    if body.hasLooseBVar 0 then path lctx body (symbol out "∀" 1)
-    else path lctx body (← path lctx domain (symbol out "→" 2))
+  | .mdata _ e => part bound e
+  | .bvar index => return bound[index]?.elim .blank .var
+  | .fvar id => return (lctx.find? id).elim .blank (.var ·.userName)
+  | .mvar _ => return .blank
+  | .lit (.natVal value) => return numeral value (.app ``Nat #[] #[])
+  | .lit (.strVal value) => return .str value
+  | .sort level => return .sort (splitLevel level).1 (splitLevel level).2
+  | .lam name type body info =>
+    let name := fresh name
+    return .fun name (← part bound type) (← part (name :: bound) body) (style info)
+  | .forallE name type body info =>
+    if info.isExplicit && !body.hasLooseBVar 0 then return .arrow (← part bound type) (← part (.anonymous :: bound) body)
+    let name := fresh name
+    return .forall name (← part bound type) (← part (name :: bound) body) (style info)
+  | .letE name type value body nondependent =>
+    let name := fresh name
+    return .let name (← part bound type) (← part bound value) (← part (name :: bound) body) nondependent
+  | .proj type index e =>
+    let some field := (getStructureInfo? (← getEnv) type).bind (·.getProjFn? index) | return .blank
+    return .app field #[← part bound e] #[]
   | _ =>
     let args := e.getAppArgs
-    match e.getAppFn with
-    | .fvar id => all args.toList (symbol out s!"#{((lctx.find? id).map (·.index)).getD 0}" args.size)
-    | fn@(.const name _) =>
-      if name == ``OfNat.ofNat && args.size == 3 then return ← path lctx args[1]! out
-      if name == ``Ne && args.size == 3 then
-        return ← all [args[1]!, args[2]!] (head args[0]! (symbol (symbol out "Not" 1) "Eq" 3))
-      if (name == ``GE.ge || name == ``GT.gt) && args.size == 4 then
-        let flipped := if name == ``GE.ge then "LE.le" else "LT.lt"
-        return ← all [args[3]!, args[2]!] (head args[0]! (symbol out flipped 3))
-      if args.isEmpty then return symbol out name.toString 0
-      let params := (← getFunInfo fn).paramInfo
-      let shown := explicit params args args.size []
-      if params[0]?.any (·.isImplicit) then
-        let type := if name == ``Membership.mem && args.size > 1 then args[1]! else args[0]!
-        all shown (head type (symbol out name.toString (shown.length + 1)))
-      else
-        all shown (symbol out name.toString shown.length)
-    | _ => return star out
+    let fn@(.const name _) := e.getAppFn | return .call (← part bound e.getAppFn) (← args.mapM (part bound))
+    if args.isEmpty then return .app name #[] #[]
+    if name == ``OfNat.ofNat && args.size == 3 then
+      if let .lit (.natVal value) := args[1]! then return numeral value (← part bound args[0]!)
+    let params := (← getFunInfo fn).paramInfo
+    let mut (shown, hidden, index) := (#[], #[], 0)
+    for arg in args do
+      let param := params.getD index {}
+      let term ←
+        if param.binderInfo.isInstImplicit && !arg.isFVar && !arg.isBVar then pure .blank
+        else if !param.isProp then part bound arg
+        else if arg.approxDepth ≤ mostProofDepth then .proofArg <$> part bound arg
+        else pure (.proofArg .blank)
+      if param.isExplicit then shown := shown.push term else hidden := hidden.push term
+      index := index + 1
+    return .app name shown hidden
 where
-  all : List Expr → String → MetaM String
-    | [], out => return out
-    | e :: rest, out => do all rest (← path lctx e out)
-  head (type : Expr) (out : String) : String :=
-    if let .const name _ := type.getAppFn then symbol out name.toString 0 else star out
-  explicit (params : Array ParamInfo) (args : Array Expr) : Nat → List Expr → List Expr
-    | 0, kept => kept
-    | i + 1, kept =>
-      explicit params args i <| if params[i]?.all (fun p => p.isExplicit && !p.isProp) then args[i]! :: kept else kept
+  -- Python refuses to read numerals of thousands of digits.
+  numeral (value : Nat) (type : Reply.Term) : Reply.Term := if value.log2 < 10000 then .num value type else .blank
 
-/-- A proposition as `[conclusion, premises, number of explicit variables]`. -/
-partial def statement (lctx : LocalContext) (e : Expr) (premises : Array Json := #[]) (variables := 0) :
-    MetaM Json := do
-  match e with
-  | .mdata _ e => statement lctx e premises variables
-  | .forallE _ domain body info =>
-    if !info.isExplicit then statement lctx body premises variables
-    else if body.hasLooseBVar 0 then statement lctx body premises (variables + 1)
-    else statement lctx body (premises.push (← path lctx domain)) variables
-  | _ => return .arr #[← path lctx e, .arr premises, variables]
+/-- `lctx` comes from `namedContext`. -/
+def readTerm (lctx : LocalContext) (e : Expr) : MetaM Reply.Term := do readPart lctx (← IO.mkRef mostParts) 0 [] e
 
-private def headName (e : Expr) : String :=
-  if e.isForall then "∀" else if let .const name _ := e.getAppFn then name.toString else ""
-
-/-- The first few calls in `target` whose results are of a type with two or three plain cases. -/
-def scrutinees (target : Expr) : MetaM (Array Json) := do
-  let env ← getEnv
-  let few (type : Expr) : Bool := match type.getAppFn.constName?.bind env.find? with
-    | some (.inductInfo info) =>
-      [2, 3].contains info.numCtors && !info.isRec && !info.type.getForallBody.isProp
-        && info.name != ``Decidable && info.name != ``Int
-    | _ => false
-  let calls ← IO.mkRef (#[] : Array Expr)
-  (← instantiateMVars target).forEach' fun e => do
-    if (← calls.get).size < 3 && e.isApp && e.hasFVar && !e.hasLooseBVars && !e.isAppOf ``Decidable.decide then
-      let result := (← inferType e.getAppFn).getForallBody
-      if few result && !(← isConstructorApp e) && few (← inferType e) then calls.modify (·.push e)
-    return e.hasFVar
-  (← calls.get).filterMapM fun e => do
-    let text := (← ppExpr e).pretty 1000
-    if text.length > 80 || text.any (fun c => c == '✝' || c == '⋯' || c == '\n') then return none
-    return some (.arr #[text, headName (← inferType e)])
-
-/-- The current local context with `target`. -/
-def shape (target : Expr) (scrutinees : Array Json := #[]) : MetaM Json := do
-  let lctx ← getLCtx
-  let target ← instantiateMVars target
-  let mut hypotheses := #[]
-  for decl in lctx do
-    if decl.isImplementationDetail then continue
-    let type ← instantiateMVars decl.type
-    let proof ← isProp type
-    let role :=
-      if decl.binderInfo.isInstImplicit then "instance" else if proof then "proof"
-      else if type.isSort && !type.isProp then "type" else if type.isForall then "function" else "data"
-    let visible := !decl.userName.hasMacroScopes && (lctx.findFromUserName? decl.userName).any (·.index == decl.index)
-    let reduced ← whnfR type
-    let statement ← if proof then statement lctx type else pure .null
-    hypotheses := hypotheses.push <| .arr #[
-      decl.index, decl.userName.eraseMacroScopes.toString, visible, role,
-      if type.isProp then "Prop" else headName reduced, statement, names type.getUsedConstants]
-  let binders ← forallTelescope target fun xs _ => xs.mapM fun x => do
-    let name ← x.fvarId!.getUserName
-    return if ← isProof x then "" else name.eraseMacroScopes.toString
-  return .arr #[.arr hypotheses, ← path lctx target, .arr (binders.map .str), names target.getUsedConstants, .arr scrutinees]
-
-/-- Whether a person could cite `name` without a warning. -/
-def citable (env : Environment) (name : Name) : Bool :=
-  let written := privateToUserName name
-  !written.isInternalDetail && !Linter.isDeprecated env name && !isReservedName env name
-    && !([`Lean, `Mathlib.Tactic, `Mathlib.Meta].any (·.isPrefixOf written)) && !written.components.contains `Internal
-    && !written.components.getLast!.toString.startsWith "sizeOf_spec"
-    && (!isPrivateName name || (env.getModuleIdxFor? name).isNone)
-
-/-- The constant, if it is a lemma to cite. Other modules see a `module`'s theorems as axioms. -/
-def lemma? (name : Name) : MetaM (Option ConstantInfo) := do
-  let env ← getEnv
-  let some info := env.find? name | return none
-  unless (info matches .thmInfo _ | .axiomInfo _ | .ctorInfo _) && citable env name do return none
-  if ← isInstance name then return none
-  return if info.isTheorem || (← isProp info.type) then info else none
-
-def lemmaRow (info : ConstantInfo) : MetaM Json := do
-  let simp := (← getSimpTheorems).isLemma (.decl info.name)
-  let ranges ← if ((← getEnv).getModuleIdxFor? info.name).isNone then findDeclarationRanges? info.name else pure none
-  return .arr #[(privateToUserName info.name).toString, ← statement {} info.type, names info.type.getUsedConstants,
-    simp, isProtected (← getEnv) info.name, (ranges.map (·.range.pos.line)).getD 0]
-
-/-- What tactics can do with a constant: unfold it, or take it apart. -/
-def constantRow (name : Name) : MetaM Json := do
-  let env ← getEnv
-  let here := (env.getModuleIdxFor? name).isNone
-  let written ← if (env.find? name).any (·.isDefinition) then unresolveNameGlobal name else pure name
-  let row (kind : String) (uses : Array Name := #[]) (constructors : Array Json := #[]) : Json :=
-    .arr #[(privateToUserName name).toString, kind, here, isProtected env name, names uses, .arr constructors,
-      (privateToUserName written).toString]
-  match env.find? name with
-  | some (.defnInfo info) =>
-    if !citable env name || env.isProjectionFn name || isAuxRecursor env name || isMatcherCore env name
-        || (← isInstance name) then
-      return row "other"
-    return row (if ← isRecursiveDefinition name then "recursive" else "definition")
-      (info.value.getUsedConstants.filter fun used => here || name.isPrefixOf used)
-  | some (.inductInfo info) =>
-    let constructors ← info.ctors.toArray.mapM fun ctor => do
-      forallTelescope (← getConstInfo ctor).type fun xs _ => do
-        let fields ← xs[info.numParams:].toArray.filterMapM fun x => do
-          let decl ← x.fvarId!.getDecl
-          let proof ← isProof x
-          let role := if decl.type.getForallBody.isAppOf name then "recursive" else if proof then "proof" else "data"
-          return if decl.binderInfo.isExplicit then some (Json.arr #[decl.userName.eraseMacroScopes.toString, role]) else none
-        return Json.arr #[ctor.componentsRev.head!.toString, .arr fields]
-    return row "inductive" #[] constructors
-  | _ => return row "other"
+/-- Syntax with every argument in its place, and `_` for those left out. A proof that is left out is a `sorry`. -/
+partial def termSyntax : Reply.Term → MetaM Term
+  | .blank => `(_)
+  | .proofArg .blank => `(sorry)
+  | .proofArg term => termSyntax term
+  | .var name => `(@$(mkIdent name):ident)
+  | .num value type => do `(($(quote value) : $(← termSyntax type)))
+  | .str value => return quote value
+  | .sort "" level => `(Sort $(quote level):num)
+  | .sort "_" _ => `(Sort _)
+  | .sort name level => `(Sort ($(mkIdent name.toName):ident + $(quote level):num))
+  | .arrow premise conclusion => do `($(← termSyntax premise):term → $(← termSyntax conclusion))
+  | .forall name type body style => do `(∀ $(← binder name type style):bracketedBinder, $(← termSyntax body))
+  | .fun name type body style => do
+    let binder : TSyntax ``Parser.Term.funBinder ←
+      if style == "explicit" then `(Parser.Term.funBinder| ($(mkIdent name):ident : $(← termSyntax type)))
+      else pure ⟨← binder name type style⟩
+    `(@fun $binder:funBinder => $(← termSyntax body))
+  | .let name type value body nondependent => do
+    let (type, value, body) := (← termSyntax type, ← termSyntax value, ← termSyntax body)
+    if nondependent then `(have $(mkIdent name):ident : $type := $value; $body)
+    else `(let $(mkIdent name):ident : $type := $value; $body)
+  | .call function args => return Syntax.mkApp (← termSyntax function) (← args.mapM termSyntax)
+  | .app name args hidden => do
+    let complete := !hidden.isEmpty
+    let mut (args, hidden, all) := (args.toList, hidden.toList, #[])
+    for param in (← getFunInfo (← mkConstWithLevelParams name)).paramInfo do
+      if args.isEmpty && (param.isExplicit || complete && hidden.isEmpty) then break
+      all := all.push ((if param.isExplicit then args else hidden).headD .blank)
+      if param.isExplicit then args := args.tail else hidden := hidden.tail
+    return Syntax.mkApp (← `(@$(mkCIdent name):ident)) (← (all ++ args.toArray).mapM termSyntax)
+where
+  binder (name : Name) (type : Reply.Term) (style : String) : MetaM (TSyntax ``Parser.Term.bracketedBinder) := do
+    let (name, type) := (mkIdent name, ← termSyntax type)
+    match style with
+    | "implicit" => `(Parser.Term.bracketedBinderF| {$name : $type})
+    | "strict" => `(Parser.Term.bracketedBinderF| ⦃$name : $type⦄)
+    | "instance" => `(Parser.Term.bracketedBinderF| [$name : $type])
+    | _ => `(Parser.Term.bracketedBinderF| ($name : $type))
 
 end Prover3D

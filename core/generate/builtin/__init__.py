@@ -1,1 +1,0 @@
-"""The default generator: nearby proofs, retrieved lemmas and tactics made from the goal."""

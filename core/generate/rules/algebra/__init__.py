@@ -1,0 +1,1 @@
+"""Rules for goals about numbers that linear arithmetic alone cannot close."""

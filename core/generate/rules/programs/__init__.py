@@ -1,0 +1,1 @@
+"""Rules for goals about programs: unfolding, case splits and induction."""

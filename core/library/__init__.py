@@ -1,0 +1,1 @@
+"""What is known at a hole: the index of lemmas, and the proofs nearby and imported."""
