@@ -25,6 +25,8 @@ class LightConfig(Struct, frozen=True, tag="light", tag_field="architecture"):
     dimensions: int = 32
     recall: int = 0
     """The width of the part that revises predictions. With 0 there is none."""
+    rules: tuple[str, ...] = ()
+    """The built-in generator's rules that it has learned something of, by the names that it was given."""
 
 
 class T5Config(Struct, frozen=True, tag="t5", tag_field="architecture"):

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prover3d.core.errors import Prover3DError
-from prover3d.core.generate.types import Candidate
+from prover3d.core.generate.types import RULE, Candidate
 from prover3d.core.transition.batch import LABEL, Batch, Indices, Labels, Ragged, label
 from prover3d.core.transition.network import Network
 from prover3d.core.transition.types import Expansion
@@ -45,6 +45,8 @@ class Corpus:
     groups: list[str]
     unit: Unit
     """What the groups are."""
+    rules: frozenset[str]
+    """The names of the rules that made its candidates."""
 
     @property
     def fingerprint(self) -> str:
@@ -155,6 +157,7 @@ def build_corpus(
     labels: list[Labels] = []
     names: list[tuple[str, str]] = []
     files: list[_ColumnFile] = []
+    traits: set[str] = set()
     count = 0
     with ExitStack() as stack:
         for expansion in source:
@@ -167,6 +170,7 @@ def build_corpus(
             for file, column in zip(files, columns, strict=True):
                 file.add(column)
             labels.append(own)
+            traits.update(*(candidate.traits for candidate in candidates))
             names.append((expansion.module, expansion.theorem))
             on_read(count := count + len(expansion.transitions))
         if not labels:
@@ -179,8 +183,18 @@ def build_corpus(
     groups, group_of = _numbered(modules if unit == "module" else theorems)
     goal_of = np.repeat(np.arange(len(labels)), [len(own) for own in labels])
     goals, rest = mapped[: len(goal)], mapped[len(goal) :]
+    # A trait with a second colon pairs the rule with something else.
+    rules = {trait.removeprefix(RULE) for trait in traits if trait.startswith(RULE) and trait.count(":") == 1}
     return Corpus(
-        goals, rest, np.concatenate(labels), goal_of, _numbered(theorems)[1], group_of, groups, unit
+        goals,
+        rest,
+        np.concatenate(labels),
+        goal_of,
+        _numbered(theorems)[1],
+        group_of,
+        groups,
+        unit,
+        frozenset(rules),
     )
 
 

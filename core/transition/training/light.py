@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from prover3d.core.errors import Prover3DError
+from prover3d.core.generate.types import RULE
 from prover3d.core.transition.arrays import NumpyArrays
 from prover3d.core.transition.batch import Batch, Indices, Labels, Ragged
-from prover3d.core.transition.features import HASHES
+from prover3d.core.transition.features import HASHES, tag
 from prover3d.core.transition.light import NO_TAG, TACTIC_BAGS, LightNetwork, layers
 from prover3d.core.transition.network import FIRST_LONGEST, UNCALIBRATED
 from prover3d.core.transition.stored import LightConfig
@@ -62,7 +63,9 @@ class LightLearner(Learner):
             )
         fresh = 0.05 * torch.randn(len(new), old.config.width)
         stored |= {"hashes": hashes, "table": np.concatenate([stored["table"], fresh.numpy()])}
-        self.network = LightNetwork(replace(old.config, tags=len(hashes)), stored, old.arrays)
+        rules = {*old.config.rules, *(name for name in corpus.rules if tag(RULE + name) in hashes)}
+        config = replace(old.config, tags=len(hashes), rules=tuple(sorted(rules)))
+        self.network = LightNetwork(config, stored, old.arrays)
         for weight in self.parameters().values():
             weight.requires_grad_()
         # A tag that few modules have will be missing from the next project, so training often hides it.
