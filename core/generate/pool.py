@@ -83,3 +83,5 @@ class GeneratorPool:
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
+        for generator in self._with_rules:
+            generator.close()

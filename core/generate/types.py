@@ -66,6 +66,9 @@ class HasSlowRules(Protocol):
     def slow_rules(self, query: Query) -> Sequence[SlowRule]:
         """Those that suit the goal. It is called straight after `propose`, with the same query."""
 
+    def close(self) -> None:
+        """End whatever its slow rules run in."""
+
 
 class Critic(Protocol):
     def score(self, states: Sequence[State]) -> Sequence[float]:

@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from prover3d.core.generate.types import Candidate
-from prover3d.core.transition.printed import split_goal
+from prover3d.core.lean.printed import split_goal
 
 HASHES = 1 << 22
 _MAX_TOKENS = 256

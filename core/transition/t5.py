@@ -14,9 +14,9 @@ from torch.nn.functional import normalize
 
 from prover3d.core.devices import Batches, mixed_precision
 from prover3d.core.generate.types import Candidate
+from prover3d.core.lean.printed import shorten
 from prover3d.core.transition.batch import Batch, Columns
 from prover3d.core.transition.network import FIRST_LONGEST, HEADS, UNCALIBRATED, Network, Reading
-from prover3d.core.transition.printed import shorten
 from prover3d.core.transition.stored import CONFIG, WEIGHTS, T5Config, check_numbers, reading, write_config
 from prover3d.core.transition.tensors import TorchArrays
 from prover3d.core.transition.vocabulary import END, PAD, Vocabulary

@@ -8,9 +8,9 @@ import transformers
 from prover3d.core.devices import Batches, choose_device, inference_dtype, moved
 from prover3d.core.errors import Prover3DError
 from prover3d.core.hub import Checkpoint, context_length
+from prover3d.core.lean.printed import shorten
 from prover3d.core.lean.types import State
 from prover3d.core.settings import Settings
-from prover3d.core.transition.printed import shorten
 
 _QUESTION = "Which state is closer to 'no goals'?"
 _MAX_TOKENS, _FRAME_TOKENS = 2048, 64

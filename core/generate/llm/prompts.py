@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.types import Candidate, Query
+from prover3d.core.lean.printed import shorten
 from prover3d.core.settings import Settings
-from prover3d.core.transition.printed import shorten
 
 _FIELD = re.compile(r"\{(state|name|steps|premises)\}")
 _MARK = re.compile("</?a>")

@@ -15,10 +15,10 @@ from prover3d.core.devices import Batches, choose_device, inference_dtype, moved
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.llm.prompts import byte_length
 from prover3d.core.hub import Checkpoint, context_length
+from prover3d.core.lean.printed import shorten
 from prover3d.core.lean.types import TacticRunner
 from prover3d.core.paths import cache_dir
 from prover3d.core.settings import Settings
-from prover3d.core.transition.printed import shorten
 
 _RETRIEVED = 100
 _MAX_TOKENS = 1024

@@ -74,6 +74,9 @@ class World:
     def propose(self, query):
         return [Candidate(each, -0.3 * at, traits=(ROUTINE,) * (at > 3)) for at, each in enumerate(TACTICS)]
 
+    def close(self):
+        self.batches.clear()
+
     def slow_rules(self, query):
         return [SlowRule("rule", lambda limit, cancelled: lambda: [Candidate(LATE, -1.0)])]
 

@@ -15,9 +15,9 @@ from safetensors.numpy import load_file, save_file
 
 from prover3d.core.errors import Prover3DError
 from prover3d.core.generate.types import Candidate
+from prover3d.core.lean.printed import shorten
 from prover3d.core.transition.features import GoalFeatures, tag
 from prover3d.core.transition.load import Predictor, load_model
-from prover3d.core.transition.printed import shorten
 from prover3d.core.transition.tensors import TorchArrays
 
 GOAL = "x y : Nat\n⊢ x * y = 3"
