@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from prover3d.core.errors import LoadError
 from prover3d.core.lean.channel import Channel
 from prover3d.core.lean.protocol import RunTactics
 from prover3d.core.lean.states import ROW, States
@@ -82,9 +83,9 @@ class Batches:
             if progress.dropped and progress.on and only in (None, progress.batch):
                 worker, channel = progress.on
                 channel.cancel()
-                with suppress(WorkerDied):
-                    while worker.receive(channel).part:
-                        pass
+                with suppress(WorkerDied, LoadError):
+                    while channel.busy or channel.lines:
+                        worker.receive(channel)
                 progress.on = None
         self._forget_dropped()
 

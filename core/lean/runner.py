@@ -92,7 +92,9 @@ class LeanRunner:
             try:
                 report = worker.ask(CheckScript(self._start, self._stop, text, worker.main.next_job), seconds)
             except (WorkerDied, LoadError) as error:
-                stopped = worker.main.cancelled or worker.killed or time.monotonic() - started >= seconds
+                # A tactic that was called off may still have been running, and may be what killed Lean.
+                blameless = worker.killed or (worker.closed and any(each.busy for each in worker.channels))
+                stopped = blameless or worker.main.cancelled or time.monotonic() - started >= seconds
                 return Verdict("rejected", text, f"The check did not finish: {error}", finished=not stopped)
             verdicts.append(judge(report, self.entered, self._start, text))
             if verdicts[-1].status != "rejected":

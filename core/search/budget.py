@@ -34,6 +34,14 @@ class Budget:
     def remaining(self) -> float:
         return self.settings.time - self.elapsed
 
+    @property
+    def repeats(self) -> bool:
+        """Whether it is counted in tactics, so that a run must repeat.
+
+        No clock may then steer the search. Nor is a job called off, as how far it got shows in Lean's caches.
+        """
+        return self.settings.max_tactics is not None
+
     @contextmanager
     def running(self) -> Iterator[None]:
         self._since = start = time.monotonic()

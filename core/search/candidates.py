@@ -59,7 +59,7 @@ class CandidateSet:
                 each = msgspec.structs.replace(each, traits=tuple(t for t in each.traits if t != ROUTINE))
             new.append(each)
         if new:
-            self.all, self.predictions = (*self.all, *new), None
+            self.all, self.predictions, self._given_up = (*self.all, *new), None, False
             self.logp = np.append(self.logp, [each.logp for each in new])
             flags = np.zeros((3, len(self.all)), bool)
             flags[:, : -len(new)] = self._tried, self._succeeded, self._running
@@ -105,6 +105,11 @@ class CandidateSet:
 
     def pick(self, indices: Sequence[int]) -> None:
         self.picked = tuple(indices)
+
+    def forget_draw(self) -> None:
+        """Drop what is left of a draw, so that the goal gets another in its place."""
+        if self.picked:
+            self.picked, self._given_up = (), False
 
     def visit(self, *, last: bool) -> None:
         """Count a draw. A filter that picks nothing has nothing more to offer here."""

@@ -76,7 +76,7 @@ class Expander:
 
     def revise(self, node: Node) -> None:
         start = self._budget.elapsed
-        if revised := node.candidates.revise(timed=not self._budget.settings.max_tactics):
+        if revised := node.candidates.revise(timed=not self._budget.repeats):
             self._emit(
                 events.Revised(start + self._budget.charge("filter", start), node.id, *rounded(revised))
             )

@@ -73,12 +73,17 @@ class Workers:
             return ended, None
         timeout = min(timeout, _RULE_POLL) if rules else timeout
         if len(rules) == len(self.jobs):
+            self.drain()
             wait([job.future for job in rules], timeout, "FIRST_COMPLETED")
         elif news := self._runner.wait(timeout):
             return next(
                 job for job in self.jobs if isinstance(job, TacticJob) and job.batch is news[0]
             ), news[1]
         return None
+
+    def drain(self) -> None:
+        """Lean's limits are only watched during a wait for Lean, so call this before any other long wait."""
+        self._runner.drain()
 
     def remove(self, job: Job) -> int:
         """Free the job's worker, and call off whatever is left of it."""

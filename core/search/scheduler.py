@@ -37,6 +37,8 @@ class Scheduler:
             if self._gives_way(node, tops):
                 continue
             # Lean's limits are not watched during a wait for a generator, so only wait if Lean is idle.
+            if self._expander.slow and not self._workers.jobs:
+                self._workers.drain()
             if not self.propose(node, 0 if self._workers.jobs else self._budget.remaining):
                 return None
             if self._expander.slow and (upcoming := self._frontier.best(tops, besides=node)):
@@ -68,9 +70,7 @@ class Scheduler:
     def note(self, job: TacticJob, outcome: Outcome) -> None:
         """Pay each share its part of a tactic's time. The first routine round at a root is free."""
         time_slice, routine = job.batch.time_slice, job.source == "routine"
-        seconds = (
-            nominal_seconds(outcome, time_slice) if self._budget.settings.max_tactics else outcome.seconds
-        )
+        seconds = nominal_seconds(outcome, time_slice) if self._budget.repeats else outcome.seconds
         if job.node.depth or time_slice > FIRST_SLICE or not routine:
             self._routine.note(seconds, own=routine)
         self._slow_rules.note(seconds, own=False)
@@ -78,15 +78,18 @@ class Scheduler:
 
     def regrets(self, job: TacticJob, outcome: Outcome) -> bool:
         """Whether, after this outcome, the rest of the job has a tactic that would now be held back."""
-        if outcome.status != "timeout" or job.by_hand or self._frontier.policy.one_visit:
+        if (
+            outcome.status != "timeout"
+            or job.by_hand
+            or self._frontier.policy.one_visit
+            or self._budget.repeats
+        ):
             return False
         exempt = job.source == "routine" and not job.node.depth
         return not exempt and bool(self._timeouts.held_back(job.node, job.candidates_left))
 
     def note_rule(self, seconds: float) -> None:
-        self._slow_rules.note(
-            TYPICAL_RULE_SECONDS if self._budget.settings.max_tactics else seconds, own=True
-        )
+        self._slow_rules.note(TYPICAL_RULE_SECONDS if self._budget.repeats else seconds, own=True)
 
     def update(self, node: Node) -> None:
         """Take in a change to the goal's candidates."""
@@ -118,7 +121,7 @@ class Scheduler:
         rule, settings = node.candidates.start_rule(), self._budget.settings
         self._slow_rules.update(node)
         # A rule bounds its own work by counts. Under a budget of tactics, the clock must not decide first.
-        limit = settings.tactic_time * (10 if settings.max_tactics else 1)
+        limit = settings.tactic_time * (10 if self._budget.repeats else 1)
         return RuleJob(node, rule, min(limit, self._budget.remaining))
 
     def _job(

@@ -124,7 +124,7 @@ class Search:
         self._frontier.configure(settings)
         self._budget.settings = settings
         for node in self._graph.nodes:
-            node.candidates.pick(())
+            node.candidates.forget_draw()
         self._emit(events.Configured(self.elapsed, settings))
 
     def cancel(self) -> None:
@@ -194,12 +194,12 @@ class Search:
                 self._call_off_needless(tops)
             if job in self._workers.jobs and self._scheduler.regrets(job, outcome):
                 self._end(job, finished=False)
-                job.node.candidates.pick(())
+                job.node.candidates.forget_draw()
                 self._scheduler.update(job.node)
         elif job:
             self._end(job, finished=True)
         if job not in self._workers.jobs:
-            self._check(HAND_SECONDS if by_hand else self._budget.remaining + _OVERTIME)
+            self._check(HAND_SECONDS if by_hand else max(0.0, self._budget.remaining) + _OVERTIME)
 
     def _take_outcome(self, job: TacticJob, outcome: Outcome) -> None:
         tactic, worker = job.batch.tactics[job.done], self._workers.jobs[job]
@@ -273,7 +273,7 @@ class Search:
         """End every job once the budget is spent, and else those at goals that no longer matter."""
         if self._spent():
             self._call_off()
-        elif self._frontier.stale:
+        elif self._frontier.stale and not self._budget.repeats:
             self._frontier.best(tops)
             for job in [job for job in self._workers.jobs if self._frontier.way(job.node) == math.inf]:
                 self._end(job, finished=False)

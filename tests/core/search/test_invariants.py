@@ -114,7 +114,9 @@ def test_a_search_with_pauses_proves_just_what_can_be_proved(seed, workers):
         assert_caches_are_right(search)
         return pauses.random() < 0.05
 
-    while not any(isinstance(event, events.Finished) for event in seen):
+    for _ in range(pauses.randrange(6)):
+        search.run_picked(0)
+    while not (search.verdict or any(isinstance(event, events.Finished) for event in seen)):
         search.run(stop)
     assert (search.result().status == "proved") == world.provable(STATES[0])
     finished = Counter(

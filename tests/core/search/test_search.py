@@ -89,6 +89,28 @@ def test_a_proof_in_a_slow_declaration_is_checked_past_the_deadline(listed):
     assert result.status == "proved"
 
 
+def test_a_proof_that_comes_well_past_the_deadline_is_still_checked(listed):
+    assert listed.attempt(LATE, ["sleep 1500; omega"], time=0.3, max_tactics=9).status == "proved"
+
+
+def test_the_papers_one_draw_is_not_lost_to_a_change_of_settings(listed):
+    listed.offer([*FAILURES[:2], "omega"])
+    file, events = listed.open(LATE), []
+    with listed.prover.search(
+        file, file.holes()[0], events.append, listed.settings(preset="paper")
+    ) as search:
+        search.run(stop=lambda: bool(of(Ran, events)))
+        search.configure(listed.settings(preset="paper", time=30))
+        assert search.run().proof == "omega"
+
+
+def test_tactics_of_a_kind_that_times_out_wait_until_the_others_have_run(listed):
+    slow, events = [f"repeat (skip){' ' * number}" + "-- again" for number in range(1, 9)], []
+    listed.attempt(LATE, [*slow, *FAILURES], events.append, tactic_time=0.125, k=4)
+    statuses = [ran.status for ran in of(Ran, events)]
+    assert statuses.count("timeout") == 8 and statuses.index("error") <= 3
+
+
 def test_a_check_that_is_stopped_bans_no_step(listed):
     listed.offer(["omega"])
     file, events = listed.open(LATE.replace("sorry", "sleep 1500\n  sorry")), []

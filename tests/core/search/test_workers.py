@@ -84,3 +84,8 @@ def test_a_loop_over_outcomes_may_run_tactics_itself(listed):
             for inner in runner.run(outer.states[0], ["exact h"], lambda: 10)
         ]
     assert found == ["solved", "solved"]
+
+
+def test_a_check_that_another_workers_tactic_cuts_short_is_made_again(two):
+    slow = LATE.replace("sorry", "sleep 2500\n  sorry")
+    assert two.attempt(slow, ["sleep 600000", "omega"], tactic_time=1, time=60).proof == "omega"
