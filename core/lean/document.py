@@ -1,7 +1,8 @@
 """Lean files, and the one worker that serves them in turn."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +15,8 @@ from prover3d.core.lean.source import MAX_FILE_BYTES, read_source
 from prover3d.core.lean.types import Hole, HoleKind, PassedOver
 from prover3d.core.lean.worker import WorkerDied
 from prover3d.core.toolchain.find import FileSetup, Toolchain, file_setup, find_toolchain
+from prover3d.core.toolchain.lake import ModuleSetup
+from prover3d.core.toolchain.notes import Note
 
 T = TypeVar("T")
 
@@ -33,11 +36,28 @@ class Lean(WorkerHost):
         self.notice_rebuild()
         if self._imports is None or self._imports.edited():
             self._answers.clear()
-        file = LeanFile(self, path, raw, toolchain, file_setup(toolchain, path, raw, self._answers))
         answers = dict(self._answers)
-        self.load(file)
+        if toolchain.root and (self.worker is None or self.worker.closed):
+            setup = self._ask_lake_while_importing(path, raw, toolchain, answers)
+        else:
+            setup = file_setup(toolchain, path, raw, answers)
+        self.load(file := LeanFile(self, path, raw, toolchain, setup))
         self._answers = answers if toolchain.root else {}
         return file
+
+    def _ask_lake_while_importing(
+        self, path: Path, raw: str, toolchain: Toolchain, answers: dict[object, ModuleSetup]
+    ) -> FileSetup:
+        """Both take seconds under Mathlib. Lean starts on Lake's last answer, and anew if that changes."""
+        note = Note("setups", path.resolve().parent)
+        with ThreadPoolExecutor(1) as thread:
+            asked = thread.submit(file_setup, toolchain, path, raw, answers)
+            # Native code is loaded only on Lake's word.
+            if (last := note.read(FileSetup)) and not (last.dynlibs or last.plugins):
+                with suppress(LoadError):
+                    self.load(SourceFile(path, raw, toolchain, last))
+        note.write(setup := asked.result())
+        return setup
 
 
 class LeanFile(SourceFile):

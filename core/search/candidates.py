@@ -75,6 +75,10 @@ class CandidateSet:
             taken = fewer
         return Pool(self.logp.copy(), self.predictions, taken, self._succeeded.copy(), self._running.copy())
 
+    def untried(self) -> list[int]:
+        indices: list[int] = np.flatnonzero(~(self._tried | self._running)).tolist()
+        return indices
+
     def is_untried(self, index: int) -> bool:
         return not (self._tried[index] or self._running[index])
 

@@ -31,7 +31,15 @@ class Scheduler:
 
     def next_job(self, tops: Sequence[Node]) -> Job | None:
         """None if nothing can start before another job ends, or a slow generator answers."""
-        while not self._budget.spent() and (node := self._frontier.choose(tops, self._budget.tactics)):
+        if not self._timeouts.overspent:
+            self._frontier.bring_back()
+        last_resort = False
+        while not self._budget.spent():
+            if (node := self._frontier.choose(tops, self._budget.tactics)) is None:
+                # With nothing else left to run, nothing is held back.
+                if last_resort := self._frontier.bring_back():
+                    continue
+                break
             if job := self._routine_job() or self._rule_job(idle=False) or self._stopped_job():
                 return job
             if self._gives_way(node, tops):
@@ -41,6 +49,9 @@ class Scheduler:
                 self._workers.drain()
             if not self.propose(node, 0 if self._workers.jobs else self._budget.remaining):
                 return None
+            if not last_resort and self._all_held_back(node):
+                self._frontier.set_aside(node)
+                continue
             if self._expander.slow and (upcoming := self._frontier.best(tops, besides=node)):
                 self._expander.prefetch(upcoming)
             return self.draw_job(node, by_hand=False)
@@ -55,8 +66,9 @@ class Scheduler:
         """What is left of the goal's latest draw, or else a new one."""
         candidates, one_visit = node.candidates, self._frontier.policy.one_visit
         if not candidates.picked:
-            everything = () if by_hand or one_visit else range(len(candidates.all))
-            self._expander.draw(node, self._timeouts.held_back(node, everything))
+            self._expander.draw(
+                node, self._timeouts.held_back(node, () if by_hand or one_visit else candidates.untried())
+            )
         candidates.visit(last=one_visit)
         routine = candidates.untried_routine() if one_visit and not by_hand else []
         return self._job(node, list(dict.fromkeys([*candidates.picked, *routine])), "draw", by_hand=by_hand)
@@ -104,6 +116,12 @@ class Scheduler:
         self.propose(node, None)
         self._frontier.update(node)
         return node.candidates.drawable and self._frontier.best(tops) is not node
+
+    def _all_held_back(self, node: Node) -> bool:
+        if not self._timeouts.overspent or self._frontier.policy.one_visit or node.candidates.picked:
+            return False
+        untried = node.candidates.untried()
+        return bool(untried) and len(self._timeouts.held_back(node, untried)) == len(untried)
 
     def _routine_job(self) -> Job | None:
         if not (self._budget.settings.runs_routine and (due := self._routine.due(self._frontier.cost))):

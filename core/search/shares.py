@@ -12,6 +12,8 @@ from prover3d.core.search.timeouts import TimeoutShare
 ROUTINE_SHARE = 0.4
 """The seconds that routine tactics earn for each second of other tactics."""
 _HEAD_START = 0.25
+_FREE_RETURNS = 2
+"""How many stopped routine tactics return at a root, however much time has gone on time-outs."""
 _LONGER_LIMIT = 1.5
 """Nats for each e-fold growth of a tactic's limit, beside the cost of the way to its goal."""
 RULES_SHARE = 0.25
@@ -31,6 +33,7 @@ class Routine:
         self._timeouts = timeouts
         self._held: set[Node] = set()
         """The goals whose routine tactics are all held back."""
+        self._free_returns = _FREE_RETURNS
         self._credit = _HEAD_START
         self._waiting: dict[Node, float] = {}
         """The goals with routine tactics left, each with the shortest limit among those."""
@@ -64,8 +67,10 @@ class Routine:
             if self._credit < 0 and (node.depth or limit > FIRST_SLICE):
                 break
             ready = [at for at in candidates.untried_routine() if candidates.time_slice([at]) == limit]
-            held = self._timeouts.held_back(node, ready if node.depth else ())
+            free = not node.depth and (limit == FIRST_SLICE or self._free_returns > 0)
+            held = self._timeouts.held_back(node, () if free else ready)
             if ready := [at for at in ready if at not in held]:
+                self._free_returns -= not node.depth and limit > FIRST_SLICE
                 return node, ready if limit == FIRST_SLICE else ready[:1]
             self._held.add(node)
         return None

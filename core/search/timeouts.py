@@ -8,8 +8,8 @@ from prover3d.core.search.graph import Node
 
 SHARE = 0.25
 _HEAD_START = 0.25
-_QUICK = 0.007
-"""A tactic that is predicted to take fewer seconds is never held back."""
+_QUICK, _SLOW = 0.004, 0.03
+"""Predicted seconds below which no tactic is held back, and from which every one is."""
 
 
 class TimeoutShare:
@@ -30,16 +30,16 @@ class TimeoutShare:
             self._credit += seconds * SHARE / (1 - SHARE)
 
     def held_back(self, node: Node, indices: Iterable[int]) -> set[int]:
-        """Those whose kind has timed out at this goal or at its parent, while the share is overspent."""
-        near = [node, node.parents[0].parent] if node.depth else [node]
-        if not (
-            self.overspent and (slow := set[str]().union(*(self._families.get(each, ()) for each in near)))
-        ):
+        """While overspent: those predicted to be slow, or whose kind timed out on the way here."""
+        if not self.overspent:
             return set()
+        near = [node, *(edge.parent for edge in node.lineage())]
+        timed_out = set[str]().union(*(self._families.get(each, ()) for each in near))
         candidates, predictions = node.candidates.all, node.candidates.predictions
+        seconds = predictions.seconds.tolist() if predictions else [_QUICK] * len(candidates)
         return {
             index
             for index in indices
-            if family_of(candidates[index].tactic) in slow
-            and not (predictions and predictions.seconds[index] < _QUICK)
+            if seconds[index] >= _SLOW
+            or (seconds[index] >= _QUICK and family_of(candidates[index].tactic) in timed_out)
         }

@@ -1,23 +1,19 @@
 """Which Lean checks a file, and with what module name and options."""
 
 import functools
-import hashlib
 import os
 import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import msgspec
-
 from prover3d.core.errors import LoadError, Prover3DError
-from prover3d.core.paths import cache_dir
 from prover3d.core.toolchain.header import NAME_PART, read_header
 from prover3d.core.toolchain.install import VERSION, Notify, install_lean, installed_lean
 from prover3d.core.toolchain.lake import Lake, ModuleSetup, find_project, nearest_lakefile
+from prover3d.core.toolchain.notes import Note
 
 
 @dataclass(frozen=True)
@@ -200,14 +196,10 @@ def _describe(lean: Path, root: Path | None) -> Toolchain:
 def _identify(lean: Path) -> tuple[str, str]:
     """The version and the commit. Asking takes 50 ms, so the cache keeps the answer for these very files."""
     stats = [file.stat() for file in (lean, _first_library(lean))]
-    stamp = repr([lean, *((each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in stats)])
-    note = cache_dir() / "versions" / hashlib.sha256(stamp.encode()).hexdigest()[:32]
-    with suppress(OSError, ValueError):
-        return msgspec.json.decode(note.read_bytes(), type=tuple[str, str])
-    answer = _ask_identity(lean)
-    with suppress(OSError):
-        note.parent.mkdir(parents=True, exist_ok=True)
-        note.write_bytes(msgspec.json.encode(answer))
+    stamp = [lean, *((each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in stats)]
+    note = Note("versions", stamp)
+    if (answer := note.read(tuple[str, str])) is None:
+        note.write(answer := _ask_identity(lean))
     return answer
 
 

@@ -2,11 +2,14 @@ import json
 import os
 import shutil
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from prover3d.core.errors import LoadError, Prover3DError
+from prover3d.core.lean.document import Lean
+from prover3d.core.settings import Settings
 from prover3d.core.toolchain import find as module
 from prover3d.core.toolchain.find import FileSetup, file_setup, find_toolchain
 from prover3d.core.toolchain.lake import Lake
@@ -218,3 +221,14 @@ def test_a_proxy_on_the_path_is_seen_through(bare, real, tmp_path):
 def test_a_named_lean_that_is_none_is_refused(tmp_path, lean):
     with pytest.raises(Prover3DError, match="--lean"):
         find_toolchain(tmp_path, lean=lean)
+
+
+def test_lakes_last_answer_gives_way_to_its_new_one(tmp_path):
+    lakefile = 'name = "p"\nleanOptions = {{autoImplicit = {}}}\n[[lean_lib]]\nname = "P"\n'
+    for allowed, errors in [("true", False), ("false", True), ("true", False)]:
+        write(
+            tmp_path,
+            {"lakefile.toml": lakefile.format(allowed), "P.lean": "theorem t : n = n + 0 := by rfl\n"},
+        )
+        with closing(Lean(Settings())) as lean:
+            assert any(lean.open(tmp_path / "P.lean").errors()) == errors
