@@ -228,7 +228,7 @@ def test_lakes_last_answer_gives_way_to_its_new_one(tmp_path):
     for allowed, errors in [("true", False), ("false", True), ("true", False)]:
         write(
             tmp_path,
-            {"lakefile.toml": lakefile.format(allowed), "P.lean": "theorem t : n = n + 0 := by rfl\n"},
+            {"lakefile.toml": lakefile.format(allowed), "P.lean": "example : n = n := rfl"},
         )
         with closing(Lean(Settings())) as lean:
             assert any(lean.open(tmp_path / "P.lean").errors()) == errors
