@@ -6,7 +6,7 @@ untried ──claim──▶ running ──record──▶ tried
 """
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import msgspec
@@ -68,16 +68,10 @@ class CandidateSet:
     def index(self, tactic: str) -> int | None:
         return self._index.get(tactic)
 
-    def pool(self, held_back: Collection[int] = ()) -> Pool:
-        """What a filter sees, as a copy. Those `held_back` count as tried, unless nothing else is left."""
+    def pool(self) -> Pool:
+        """What a filter sees, as a copy, so that no filter can change the set."""
         taken = self._tried | self._running
-        if held_back and not (fewer := taken | np.isin(np.arange(len(taken)), list(held_back))).all():
-            taken = fewer
         return Pool(self.logp.copy(), self.predictions, taken, self._succeeded.copy(), self._running.copy())
-
-    def untried(self) -> list[int]:
-        indices: list[int] = np.flatnonzero(~(self._tried | self._running)).tolist()
-        return indices
 
     def is_untried(self, index: int) -> bool:
         return not (self._tried[index] or self._running[index])

@@ -1,6 +1,6 @@
 """Getting a goal's candidates: generate, predict, draw, and revise."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,9 +65,9 @@ class Expander:
         self._budget.candidates += (added := len(node.candidates.all) - before)
         self._predict(node, start, new=bool(added))
 
-    def draw(self, node: Node, held_back: Collection[int] = ()) -> None:
+    def draw(self, node: Node) -> None:
         if node.candidates.all:
-            start, pool = self._budget.elapsed, node.candidates.pool(held_back)
+            start, pool = self._budget.elapsed, node.candidates.pool()
             draw = checked_draw(self.filter.draw(pool, self._budget.settings.k, self._rng), pool)
             node.candidates.pick(draw.picked)
             seconds = self._budget.charge("filter", start)

@@ -34,11 +34,6 @@ def _parts(tactic: str) -> _Parts:
     return _Parts(family, names, tuple(f"{family[:4]} {each}" for each in listed))
 
 
-def family_of(tactic: str) -> str:
-    """Alike for tactics that do much the same work, such as `simp` and `simp_all`."""
-    return _parts(tactic).family[:4]
-
-
 class Experience:
     """Tells the transition model, through traits, how a candidate has fared at other goals.
 

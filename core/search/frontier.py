@@ -34,21 +34,9 @@ class Frontier:
         self._by_cost: list[tuple[float, int, Node]] = []
         self._order = itertools.count()
         self._sweeping = False
-        self._aside: dict[Node, None] = {}
 
     def configure(self, settings: Settings) -> None:
         self.settings, self.policy, self.stale = settings, policy_for(settings), True
-
-    def set_aside(self, node: Node) -> None:
-        """Choose any other goal first, until `bring_back`."""
-        self._aside[node] = None
-        self._keys.pop(node, None)
-
-    def bring_back(self) -> bool:
-        """Whether any goal had been set aside."""
-        aside, self._aside = self._aside, {}
-        self._queue([node for node in aside if node in self._costs])
-        return bool(aside)
 
     def outdate(self) -> None:
         self.stale = True
@@ -122,7 +110,7 @@ class Frontier:
         if self._critic and (new := [node for node in nodes if node not in self._verdicts]):
             self._verdicts.update(zip(new, self._critic.score([node.state for node in new]), strict=True))
         for node in nodes:
-            if not node.has_work or node in self._aside or node.depth >= self.settings.max_depth:
+            if not node.has_work or node.depth >= self.settings.max_depth:
                 self._keys.pop(node, None)
                 continue
             if self._critic:

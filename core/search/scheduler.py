@@ -13,7 +13,6 @@ from prover3d.core.search.graph import Node
 from prover3d.core.search.jobs import Job, RuleJob, TacticJob, Workers
 from prover3d.core.search.shares import TYPICAL_RULE_SECONDS, Routine, SlowRules, nominal_seconds
 from prover3d.core.search.slices import StoppedTactics
-from prover3d.core.search.timeouts import TimeoutShare
 
 HAND_SECONDS = 60.0
 """What a tactic that a person typed may take."""
@@ -24,22 +23,13 @@ class Scheduler:
 
     def __init__(self, frontier: Frontier, expander: Expander, budget: Budget, workers: Workers) -> None:
         self._frontier, self._expander, self._budget, self._workers = frontier, expander, budget, workers
-        self._timeouts = TimeoutShare()
-        self._routine = Routine(self._timeouts)
+        self._routine = Routine()
         self._slow_rules = SlowRules()
         self.stopped = StoppedTactics()
 
     def next_job(self, tops: Sequence[Node]) -> Job | None:
         """None if nothing can start before another job ends, or a slow generator answers."""
-        if not self._timeouts.overspent:
-            self._frontier.bring_back()
-        last_resort = False
-        while not self._budget.spent():
-            if (node := self._frontier.choose(tops, self._budget.tactics)) is None:
-                # With nothing else left to run, nothing is held back.
-                if last_resort := self._frontier.bring_back():
-                    continue
-                break
+        while not self._budget.spent() and (node := self._frontier.choose(tops, self._budget.tactics)):
             if job := self._routine_job() or self._rule_job(idle=False) or self._stopped_job():
                 return job
             if self._gives_way(node, tops):
@@ -49,9 +39,6 @@ class Scheduler:
                 self._workers.drain()
             if not self.propose(node, 0 if self._workers.jobs else self._budget.remaining):
                 return None
-            if not last_resort and self._all_held_back(node):
-                self._frontier.set_aside(node)
-                continue
             if self._expander.slow and (upcoming := self._frontier.best(tops, besides=node)):
                 self._expander.prefetch(upcoming)
             return self.draw_job(node, by_hand=False)
@@ -66,9 +53,7 @@ class Scheduler:
         """What is left of the goal's latest draw, or else a new one."""
         candidates, one_visit = node.candidates, self._frontier.policy.one_visit
         if not candidates.picked:
-            self._expander.draw(
-                node, self._timeouts.held_back(node, () if by_hand or one_visit else candidates.untried())
-            )
+            self._expander.draw(node)
         candidates.visit(last=one_visit)
         routine = candidates.untried_routine() if one_visit and not by_hand else []
         return self._job(node, list(dict.fromkeys([*candidates.picked, *routine])), "draw", by_hand=by_hand)
@@ -86,19 +71,6 @@ class Scheduler:
         if job.node.depth or time_slice > FIRST_SLICE or not routine:
             self._routine.note(seconds, own=routine)
         self._slow_rules.note(seconds, own=False)
-        self._timeouts.note(job.node, job.batch.tactics[job.done - 1], outcome, seconds)
-
-    def regrets(self, job: TacticJob, outcome: Outcome) -> bool:
-        """Whether, after this outcome, the rest of the job has a tactic that would now be held back."""
-        if (
-            outcome.status != "timeout"
-            or job.by_hand
-            or self._frontier.policy.one_visit
-            or self._budget.repeats
-        ):
-            return False
-        exempt = job.source == "routine" and not job.node.depth
-        return not exempt and bool(self._timeouts.held_back(job.node, job.candidates_left))
 
     def note_rule(self, seconds: float) -> None:
         self._slow_rules.note(TYPICAL_RULE_SECONDS if self._budget.repeats else seconds, own=True)
@@ -117,12 +89,6 @@ class Scheduler:
         self._frontier.update(node)
         return node.candidates.drawable and self._frontier.best(tops) is not node
 
-    def _all_held_back(self, node: Node) -> bool:
-        if not self._timeouts.overspent or self._frontier.policy.one_visit or node.candidates.picked:
-            return False
-        untried = node.candidates.untried()
-        return bool(untried) and len(self._timeouts.held_back(node, untried)) == len(untried)
-
     def _routine_job(self) -> Job | None:
         if not (self._budget.settings.runs_routine and (due := self._routine.due(self._frontier.cost))):
             return None
@@ -130,7 +96,7 @@ class Scheduler:
         return self._job(node, indices[: math.ceil(len(indices) / self._workers.count)], "routine")
 
     def _stopped_job(self) -> Job | None:
-        due = None if self._timeouts.overspent else self.stopped.due(self._frontier.cost)
+        due = self.stopped.due(self._frontier.cost)
         return due and self._job(due[0], [due[1]], "stopped")
 
     def _rule_job(self, *, idle: bool) -> Job | None:

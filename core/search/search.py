@@ -192,10 +192,6 @@ class Search:
             self._take_outcome(job, outcome)
             if not by_hand:
                 self._call_off_needless(tops)
-            if job in self._workers.jobs and self._scheduler.regrets(job, outcome):
-                self._end(job, finished=False)
-                job.node.candidates.forget_draw()
-                self._scheduler.update(job.node)
         elif job:
             self._end(job, finished=True)
         if job not in self._workers.jobs:

@@ -7,13 +7,10 @@ from prover3d.core.lean.types import Outcome
 from prover3d.core.search.candidates import FIRST_SLICE
 from prover3d.core.search.graph import Node
 from prover3d.core.search.slices import TYPICAL_SECONDS
-from prover3d.core.search.timeouts import TimeoutShare
 
 ROUTINE_SHARE = 0.4
 """The seconds that routine tactics earn for each second of other tactics."""
 _HEAD_START = 0.25
-_FREE_RETURNS = 2
-"""How many stopped routine tactics return at a root, however much time has gone on time-outs."""
 _LONGER_LIMIT = 1.5
 """Nats for each e-fold growth of a tactic's limit, beside the cost of the way to its goal."""
 RULES_SHARE = 0.25
@@ -29,11 +26,7 @@ def nominal_seconds(outcome: Outcome, time_slice: float) -> float:
 class Routine:
     """What a person would try first."""
 
-    def __init__(self, timeouts: TimeoutShare) -> None:
-        self._timeouts = timeouts
-        self._held: set[Node] = set()
-        """The goals whose routine tactics are all held back."""
-        self._free_returns = _FREE_RETURNS
+    def __init__(self) -> None:
         self._credit = _HEAD_START
         self._waiting: dict[Node, float] = {}
         """The goals with routine tactics left, each with the shortest limit among those."""
@@ -58,22 +51,14 @@ class Routine:
         def key(node: Node) -> float:
             return cost(node) + _LONGER_LIMIT * math.log(self._waiting[node] / FIRST_SLICE)
 
-        if not self._timeouts.overspent:
-            self._held.clear()
-        while node := min((each for each in self._waiting if each not in self._held), key=key, default=None):
-            limit, candidates = self._waiting[node], node.candidates
-            if cost(node) == math.inf or not (node.depth or candidates.draws):
-                break
-            if self._credit < 0 and (node.depth or limit > FIRST_SLICE):
-                break
-            ready = [at for at in candidates.untried_routine() if candidates.time_slice([at]) == limit]
-            free = not node.depth and (limit == FIRST_SLICE or self._free_returns > 0)
-            held = self._timeouts.held_back(node, () if free else ready)
-            if ready := [at for at in ready if at not in held]:
-                self._free_returns -= not node.depth and limit > FIRST_SLICE
-                return node, ready if limit == FIRST_SLICE else ready[:1]
-            self._held.add(node)
-        return None
+        node = min(self._waiting, key=key, default=None)
+        if node is None or cost(node) == math.inf or not (node.depth or node.candidates.draws):
+            return None
+        limit, candidates = self._waiting[node], node.candidates
+        if self._credit < 0 and (node.depth or limit > FIRST_SLICE):
+            return None
+        ready = [index for index in candidates.untried_routine() if candidates.time_slice([index]) == limit]
+        return node, ready if limit == FIRST_SLICE else ready[:1]
 
 
 class SlowRules:

@@ -94,7 +94,7 @@ def assert_caches_are_right(search):
     frontier.best(search._roots)
     for node in nodes:
         assert frontier.way(node) == pytest.approx(fresh.way(node))
-        if node not in frontier._aside and all(job.node is not node for job in search._workers.jobs):
+        if all(job.node is not node for job in search._workers.jobs):
             assert frontier.cost(node) == pytest.approx(fresh.cost(node))
     claimed = Counter(
         (job.node, index) for job in search._workers.jobs for index in getattr(job, "candidates_left", ())

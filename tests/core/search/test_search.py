@@ -104,13 +104,6 @@ def test_the_papers_one_draw_is_not_lost_to_a_change_of_settings(listed):
         assert search.run().proof == "omega"
 
 
-def test_tactics_of_a_kind_that_times_out_wait_until_the_others_have_run(listed):
-    slow, events = [f"repeat (skip){' ' * number}" + "-- again" for number in range(1, 9)], []
-    listed.attempt(LATE, [*slow, *FAILURES], events.append, tactic_time=0.125, k=4)
-    statuses = [ran.status for ran in of(Ran, events)]
-    assert statuses.count("timeout") == 8 and statuses.index("error") <= 3
-
-
 def test_a_check_that_is_stopped_bans_no_step(listed):
     listed.offer(["omega"])
     file, events = listed.open(LATE.replace("sorry", "sleep 1500\n  sorry")), []
