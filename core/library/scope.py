@@ -103,9 +103,13 @@ class Scope:
         for prefix in self._prefixes:
             short = named.name.removeprefix(prefix)
             usable = short != named.name and not (named.protected and "." not in short)
-            if usable and self._means(short, named):
+            if usable and self._means(short, named) and not self._is_keyword(short):
                 return short
         return named.name if self._means(named.name, named) else f"_root_.{named.name}"
+
+    def _is_keyword(self, word: str) -> bool:
+        """As the `forall` of `List.forall` is."""
+        return word.isalpha() and self.local_names([f"rw [{word}]"])[f"rw [{word}]"] is None
 
     def _means(self, written: str, named: Lemma | Constant) -> bool:
         if not self._prefixes:

@@ -44,6 +44,14 @@ def test_lemmas_come_from_the_imports_and_are_spelt_for_the_namespace(prover, le
     assert "rw [lcm_comm]" in proposed(prover, lean_file, f"namespace Nat\n{goal}")
 
 
+def test_a_lemma_whose_short_name_is_a_keyword_keeps_its_namespace(prover, lean_file):
+    text = (
+        f"{SECRET}namespace A\ntheorem «forall» : secret 3 = 2 := rfl\nexample : secret 3 + 1 = 3 := sorry\n"
+    )
+    found = proposed(prover, lean_file, text)
+    assert "rw [A.forall]" in found and "rw [forall]" not in found
+
+
 def test_an_earlier_step_is_adapted_to_this_goals_names(prover, lean_file):
     text = (
         "theorem one (a b : Nat) (h : a < b) : a ≤ b := by\n  exact id (Nat.le_of_lt h)\n"
